@@ -1,0 +1,3 @@
+//! The `thinkdial` binary.
+
+fn main() {}

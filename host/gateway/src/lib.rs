@@ -1,0 +1,1 @@
+//! thinkdial's methods over standard input and WebSocket, and its web chat.

@@ -1,0 +1,1 @@
+//! Calls models for thinkdial: HTTP dialects, command-line backends, tools and heartbeats.

@@ -1,0 +1,1 @@
+//! The amazon-bedrock plugin for thinkdial.

@@ -1,0 +1,1 @@
+//! The deepseek plugin for thinkdial.

@@ -1,0 +1,1 @@
+//! The moonshot plugin for thinkdial.

@@ -1,0 +1,1 @@
+//! The openai-compatible plugin for thinkdial.

@@ -1,0 +1,1 @@
+//! The openai plugin for thinkdial.

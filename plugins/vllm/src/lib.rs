@@ -1,0 +1,1 @@
+//! The vllm plugin for thinkdial.

@@ -1,0 +1,1 @@
+//! The zai plugin for thinkdial.

@@ -115,3 +115,48 @@ setting! {
         Stream = "stream" | "streaming" | "draft" | "live",
     }
 }
+
+setting! {
+    /// How a verbose tool summary words its detail (`toolProgressDetail`).
+    ToolDetail {
+        /// A short description.
+        #[default]
+        Explain = "explain",
+        /// Shell commands as typed, and other details unshortened.
+        Raw = "raw",
+    }
+}
+
+/// The layer that decided a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// This message.
+    Inline,
+    /// The session's stored choice.
+    Session,
+    /// The agent's default.
+    Agent,
+    /// The agent's parameters for this model.
+    AgentModel,
+    /// The parameters that all agents share for this model.
+    Model,
+    /// `agents.defaults`.
+    Global,
+    /// The default that the model's plugin declares.
+    Provider,
+    /// Nothing set it.
+    Fallback,
+}
+
+impl Source {
+    /// The name that results carry.
+    pub fn as_str(self) -> &'static str {
+        ["inline", "session", "agent", "agent-model", "model", "global", "provider", "fallback"][self as usize]
+    }
+}
+
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}

@@ -1,0 +1,43 @@
+//! The stable ABI. Plugin authors never name anything here: the export macros and the host do.
+//!
+//! `layout` is what crosses, `export` is a plugin's side of each call, and `hooks` is the host's.
+
+#![allow(unsafe_code, missing_docs)]
+
+mod context;
+mod entry;
+mod export;
+mod guard;
+mod hooks;
+mod layout;
+mod logging;
+mod tool;
+
+use abi_stable::std_types::RStr;
+use serde::Serialize;
+
+pub(crate) use self::layout::{Edit, Fact, Profile, Row};
+pub use self::{
+    entry::{API_VERSION, ENTRY_PREFIX, Entry, Stamp},
+    hooks::Hooks,
+    layout::{Failure, TableRef},
+};
+use crate::Level;
+pub use crate::edits::{Edit as EditView, Operation};
+
+pub(crate) const fn text(text: &str) -> RStr<'_> {
+    RStr::from_str(text)
+}
+
+fn encode_level(level: Option<Level>) -> u8 {
+    level.map_or(layout::NO_LEVEL, |level| level as u8)
+}
+
+pub(crate) fn decode_level(code: u8) -> Option<Level> {
+    Level::ALL.get(usize::from(code)).copied()
+}
+
+/// Panics, inside a hook's guard, on a value that JSON cannot hold, such as a map whose keys are lists.
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the value can be written as JSON")
+}

@@ -1,7 +1,12 @@
 //! One thinking dial for every LLM: the plugin host that applications embed.
 
+pub mod config;
+pub mod directive;
+mod file;
 pub mod limits;
+mod markdown;
 mod model_ref;
+pub mod session;
 mod setting;
 
 pub use model_ref::{BadModelRef, ModelRef};

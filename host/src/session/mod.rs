@@ -12,11 +12,15 @@
 
 mod memory;
 mod record;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 mod store;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use memory::MemoryStore;
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;
 pub use store::{Listener, Page, SessionPage, SessionQuery, SessionStore, StoreError};
 
 use crate::{FastMode, Level, ModelRef, ReasoningVisibility, TraceLevel, Verbosity, config::MAIN_AGENT, limits};

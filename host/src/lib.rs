@@ -1,11 +1,13 @@
 //! One thinking dial for every LLM: the plugin host that applications embed.
 
 pub mod config;
+pub mod delivery;
 pub mod directive;
 mod file;
 pub mod limits;
 mod markdown;
 mod model_ref;
+pub mod reply;
 pub mod session;
 mod setting;
 

@@ -2,6 +2,7 @@
 
 mod failure;
 mod http;
+mod postgres;
 mod process;
 mod queue;
 pub mod transcript;
@@ -9,3 +10,4 @@ mod transport;
 
 #[doc(hidden)]
 pub use transport::decode::{DECODERS, Decoded, decode_stream};
+pub use postgres::PostgresStore;

@@ -48,6 +48,7 @@ mod profile;
 mod provider;
 mod row;
 mod tool;
+pub mod vendor;
 
 pub use context::{Auth, Body, EMBEDDED_RUNTIME, Fast, Model, Request};
 pub use description::{Description, Endpoint, Package, Runtime, Ultra};
@@ -61,6 +62,7 @@ pub use provider::{Launch, Probe, Provider};
 pub use row::{BadFact, Row};
 pub use serde_json::{self, Value, json};
 pub use tool::{Completion, Host, LevelOption, PolicyQuery, ThinkingPolicy, Tool, ToolDescription};
+pub use vendor::claude::resolve_claude_thinking_profile;
 
 /// Why a hook refuses. Its text reaches the user, so say what to do next: `Err("...".into())`.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

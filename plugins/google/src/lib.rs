@@ -1,1 +1,148 @@
-//! The google plugin for thinkdial.
+//! Gemini and Gemma, on Google's API and on any other that speaks it.
+
+mod family;
+
+use family::{Control, Family};
+use thinkdial_plugin_api::{
+    Description, Dialect, Edits, Endpoint,
+    Level::{self, *},
+    Model, Profile, Provider, Request, Result, Row, export_provider,
+    vendor::{Ladder, bounded_budget, denies_reasoning, drop_banned_tiers, note_unsent},
+};
+
+const ID: &str = "google";
+
+/// The APIs that have `generationConfig.thinkingConfig`.
+const DIALECTS: [Dialect<'static>; 2] = [Dialect::GOOGLE_GENERATIVE_AI, Dialect::new("google-vertex")];
+
+/// The current models, with the levels that each lacks.
+const MODELS: [(&str, &[Level]); 16] = [
+    ("gemini-3.8-flash", &[Minimal]),
+    ("gemini-3.7-flash", &[Minimal]),
+    ("gemini-3.6-flash", &[]),
+    ("gemini-3.5-flash", &[]),
+    ("gemini-3.5-flash-lite", &[]),
+    ("gemini-3.1-pro-preview", &[]),
+    ("gemini-3.1-flash-lite", &[]),
+    ("gemini-3-flash-preview", &[]),
+    ("gemini-pro-latest", &[]),
+    ("gemini-flash-latest", &[]),
+    ("gemini-flash-lite-latest", &[]),
+    ("gemini-2.5-pro", &[]),
+    ("gemini-2.5-flash", &[]),
+    ("gemini-2.5-flash-lite", &[]),
+    ("gemma-4-31b-it", &[]),
+    ("gemma-4-26b-a4b-it", &[]),
+];
+
+const BUDGET: &str = "/generationConfig/thinkingConfig/thinkingBudget";
+const LEVEL: &str = "/generationConfig/thinkingConfig/thinkingLevel";
+const THOUGHTS: &str = "/generationConfig/thinkingConfig/includeThoughts";
+
+/// The API reads these as the same fields.
+const RIVALS: [&str; 2] =
+    ["/generationConfig/thinkingConfig/thinking_budget", "/generationConfig/thinkingConfig/thinking_level"];
+
+/// What a level comes to.
+enum Setting<'a> {
+    Budget(u64),
+    /// The model chooses its own budget.
+    DynamicBudget,
+    Level(&'a str),
+    /// The model chooses its own level.
+    DynamicLevel,
+    Nothing,
+}
+
+fn setting<'a>(model: &Model<'a>, level: Level, edits: &mut Edits) -> Setting<'a> {
+    let mut on =
+        |ladder: Ladder, level| ladder.effort(model.facts, level, edits).map_or(Setting::DynamicLevel, Setting::Level);
+    let (setting, unstoppable) = match (Family::of(model).control, level) {
+        (Control::Budget { .. }, Adaptive) => (Setting::DynamicBudget, false),
+        (Control::Budget { off: 0, .. }, Off) => (Setting::Budget(0), false),
+        (Control::Budget { off, minimal, high }, _) => {
+            let tokens = match level {
+                Off => off,
+                Minimal => minimal,
+                Low => 2048,
+                Medium => 8192,
+                _ => high,
+            };
+            (Setting::Budget(bounded_budget(model.facts, tokens)), level == Off)
+        }
+        (Control::Level(_), Adaptive) => (Setting::DynamicLevel, false),
+        (Control::Level(ladder), Off) => (on(ladder, if ladder.has(Minimal) { Minimal } else { Low }), true),
+        (Control::Level(ladder), _) => (on(ladder, level), false),
+        (Control::Gemma, Off) => (Setting::Nothing, false),
+        (Control::Gemma, _) => (on(Ladder::ANY, if matches!(level, Minimal | Low) { Minimal } else { High }), false),
+        (Control::Unknown, _) => {
+            note_unsent(level, edits);
+            (Setting::Nothing, false)
+        }
+    };
+    if unstoppable {
+        edits.still_thinks("This model cannot stop thinking, so it is asked to think as little as it can.");
+    }
+    setting
+}
+
+fn write(request: &Request<'_>, level: Level, edits: &mut Edits) {
+    if denies_reasoning(request, edits) {
+        edits.remove("/generationConfig/thinkingConfig");
+        return;
+    }
+    let setting = setting(&request.model, level, edits);
+    match setting {
+        Setting::Budget(tokens) => edits.set(BUDGET, tokens).remove(LEVEL),
+        Setting::DynamicBudget => edits.set(BUDGET, -1).remove(LEVEL),
+        Setting::Level(word) => edits.set(LEVEL, word.to_ascii_uppercase()).remove(BUDGET),
+        Setting::DynamicLevel | Setting::Nothing => edits.remove(BUDGET).remove(LEVEL),
+    };
+    edits.remove(RIVALS[0]).remove(RIVALS[1]);
+    match setting {
+        Setting::Budget(0) => edits.remove(THOUGHTS).because("it is refused while thinking is off"),
+        Setting::Nothing => edits,
+        _ if request.shows_reasoning => edits.set(THOUGHTS, true).because("reasoning is to be shown"),
+        _ => edits,
+    };
+}
+
+struct Google;
+
+impl Provider for Google {
+    fn describe() -> Description {
+        let [gemini, vertex] = DIALECTS;
+        let api = Endpoint::new(ID).dialect(gemini).base_url("https://generativelanguage.googleapis.com");
+        Description::new(ID)
+            .provider(api.key_variable("GEMINI_API_KEY").key_variable("GOOGLE_API_KEY").native_reasoning())
+            .provider(Endpoint::new("google-vertex").dialect(gemini))
+            .provider(Endpoint::new("google-antigravity").dialect(gemini))
+            .provider(Endpoint::new("google-gemini-cli").alias("gemini-cli").dialect(gemini))
+            .request_fallback(gemini)
+            .request_fallback(vertex)
+            .package("@ai-sdk/google", gemini, None)
+            .package("@ai-sdk/google-vertex", gemini, None)
+    }
+
+    fn models() -> Vec<Row> {
+        MODELS.map(|(id, lacking)| Row::new(ID, id).reasoning(true).without(lacking)).into()
+    }
+
+    fn resolve_thinking_profile(model: &Model<'_>) -> Option<Profile> {
+        Some(Family::of(model).menu)
+    }
+
+    fn shape_request(request: &Request<'_>) -> Result<Option<Edits>> {
+        if !request.dialect.is_some_and(|dialect| DIALECTS.contains(&dialect)) {
+            return Ok(None);
+        }
+        let mut edits = Edits::new();
+        if let Some(level) = request.level {
+            write(request, level, &mut edits);
+        }
+        drop_banned_tiers(request, &["/serviceTier", "/service_tier"], &mut edits);
+        Ok(Some(edits))
+    }
+}
+
+export_provider!(Google);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memchr_iter;
 use thinkdial_plugin_api::is_space;
 
 use crate::markdown::{CodeFinder, Input, Place};
@@ -56,21 +57,24 @@ pub(super) fn find(message: &str) -> (&str, Vec<Candidate>) {
     (text, candidates)
 }
 
-/// Calls `visit` with the offset of each slash that starts the text or follows whitespace.
+/// Calls `visit` with the offset of each slash that starts the text, or follows whitespace and may start a name.
 fn for_each_leading_slash(text: &str, mut visit: impl FnMut(usize)) {
-    const BLOCK: usize = 64;
+    const BLOCK: usize = 128;
     // Paths and "and/or" make slashes too common to stop at each. This test of a whole block compiles to vector code.
-    // Read as signed, the last byte of every kind of whitespace is at most a space.
-    let may_lead = |(&before, &byte): (&u8, &u8)| (byte == b'/') & (before.cast_signed() <= b' '.cast_signed());
+    // Read as signed, the last byte of every kind of whitespace is at most a space, and an ASCII letter is above it.
+    let is_low = |byte: u8| byte.cast_signed() <= b' '.cast_signed();
+    let may_lead = |before: u8, byte: u8, after: u8| is_low(before) & (byte == b'/') & !is_low(after);
     let bytes = text.as_bytes();
     if text.starts_with('/') {
         visit(0);
     }
-    for start in (1..bytes.len()).step_by(BLOCK) {
-        let end = bytes.len().min(start + BLOCK);
-        let pairs = || bytes[start - 1..end - 1].iter().zip(&bytes[start..end]);
-        if pairs().fold(0, |any, pair| any | u8::from(may_lead(pair))) != 0 {
-            (start..end).filter(|&at| bytes[at] == b'/' && text[..at].ends_with(is_space)).for_each(&mut visit);
+    let last = bytes.len().saturating_sub(1);
+    for start in (1..last).step_by(BLOCK) {
+        let end = last.min(start + BLOCK);
+        let triples = bytes[start - 1..end - 1].iter().zip(&bytes[start..end]).zip(&bytes[start + 1..end + 1]);
+        if triples.fold(0, |any, ((&before, &byte), &after)| any | u8::from(may_lead(before, byte, after))) != 0 {
+            let slashes = memchr_iter(b'/', &bytes[start..end]).map(|offset| start + offset);
+            slashes.filter(|&at| text[..at].ends_with(is_space)).for_each(&mut visit);
         }
     }
 }

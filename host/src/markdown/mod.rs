@@ -34,6 +34,8 @@ pub(crate) struct Input<'a> {
 pub(crate) struct CodeFinder {
     /// Nothing before this offset can start code.
     plain: usize,
+    /// Whether something at that offset can.
+    may_have_code: bool,
     blocks: Blocks,
     spans: Spans,
     /// The latest line whose kind is known, where it starts, and where its containers' markers end.
@@ -82,11 +84,12 @@ impl CodeFinder {
     /// Most texts have no code at all, and two vector searches show that.
     fn is_plain_before(&mut self, bytes: &[u8], at: usize) -> bool {
         const INDENT: &[u8] = b"    ";
-        if self.plain <= at && self.read == 0 {
+        if self.plain <= at && !self.may_have_code {
             let from = self.plain.saturating_sub(INDENT.len());
             let new = &bytes[from..];
             let marker = memchr3(b'`', b'~', b'\t', new).unwrap_or(new.len());
             self.plain = from + memmem::find(&new[..marker], INDENT).unwrap_or(marker);
+            self.may_have_code = self.plain < bytes.len();
         }
         at < self.plain
     }

@@ -1,6 +1,6 @@
 //! Finds the tags of one family in growing text, each with its place in the Markdown.
 
-use memchr::memchr;
+use memchr::memchr_iter;
 
 use super::tag::{Family, NoTag, Reader, Tag};
 use crate::markdown::{CodeFinder, Input, Place};
@@ -38,7 +38,8 @@ impl Scanner {
             let reader = match &mut self.reader {
                 Some(reader) => reader,
                 vacant => {
-                    let found = memchr(b'<', &input.text.as_bytes()[self.settled..]);
+                    let rest = &input.text.as_bytes()[self.settled..];
+                    let found = memchr_iter(b'<', rest).find(|&at| self.family.may_follow_bracket(&rest[at + 1..]));
                     self.settled = found.map_or(input.text.len(), |offset| self.settled + offset);
                     vacant.insert(found.map(|_| Reader::new(self.settled))?)
                 }

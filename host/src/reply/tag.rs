@@ -27,6 +27,18 @@ impl Family {
             ],
         }
     }
+
+    /// A quick look at what follows a `<`, which turns away most of those in code and HTML.
+    pub(super) fn may_follow_bracket(self, after: &[u8]) -> bool {
+        let after = after.strip_prefix(b" ").unwrap_or(after);
+        match after.strip_prefix(b"/").unwrap_or(after) {
+            [first, second, ..] if first.is_ascii_graphic() => {
+                let start = [first, second].map(u8::to_ascii_lowercase);
+                self.names().iter().any(|name| name.as_bytes().starts_with(&start))
+            }
+            _ => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

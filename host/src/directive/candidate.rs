@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
 use thinkdial_plugin_api::is_space;
+use wide::u8x32;
 
 use crate::markdown::{CodeFinder, Input, Place};
 
@@ -28,6 +28,10 @@ const NAMES: [(&str, Kind); 9] = [
     ("reason", Kind::Reasoning),
     ("reasoning", Kind::Reasoning),
 ];
+
+/// How many bytes are tested at once, and how many that takes with a neighbour on each side.
+const LANES: usize = 32;
+const WINDOW: usize = LANES + 2;
 
 pub(super) struct Candidate {
     pub(super) kind: Kind,
@@ -59,24 +63,43 @@ pub(super) fn find(message: &str) -> (&str, Vec<Candidate>) {
 
 /// Calls `visit` with the offset of each slash that starts the text, or follows whitespace and may start a name.
 fn for_each_leading_slash(text: &str, mut visit: impl FnMut(usize)) {
-    const BLOCK: usize = 128;
-    // Paths and "and/or" make slashes too common to stop at each. This test of a whole block compiles to vector code.
-    // Read as signed, the last byte of every kind of whitespace is at most a space, and an ASCII letter is above it.
-    let is_low = |byte: u8| byte.cast_signed() <= b' '.cast_signed();
-    let may_lead = |before: u8, byte: u8, after: u8| is_low(before) & (byte == b'/') & !is_low(after);
-    let bytes = text.as_bytes();
     if text.starts_with('/') {
         visit(0);
     }
-    let last = bytes.len().saturating_sub(1);
-    for start in (1..last).step_by(BLOCK) {
-        let end = last.min(start + BLOCK);
-        let triples = bytes[start - 1..end - 1].iter().zip(&bytes[start..end]).zip(&bytes[start + 1..end + 1]);
-        if triples.fold(0, |any, ((&before, &byte), &after)| any | u8::from(may_lead(before, byte, after))) != 0 {
-            let slashes = memchr_iter(b'/', &bytes[start..end]).map(|offset| start + offset);
-            slashes.filter(|&at| text[..at].ends_with(is_space)).for_each(&mut visit);
+    let mut visit_likely = |start: usize, window: &[u8; WINDOW]| {
+        let mut likely = likely_slashes(window);
+        while likely != 0 {
+            let at = start + 1 + likely.trailing_zeros() as usize;
+            if text[..at].ends_with(is_space) {
+                visit(at);
+            }
+            likely &= likely - 1;
         }
+    };
+    let mut rest = text.as_bytes();
+    while let Some(window) = rest.first_chunk() {
+        visit_likely(text.len() - rest.len(), window);
+        rest = &rest[LANES..];
     }
+    let mut padded = [0; WINDOW];
+    padded[..rest.len()].copy_from_slice(rest);
+    visit_likely(text.len() - rest.len(), &padded);
+}
+
+/// A bit for each inner byte of `window` that may be a directive's slash. Paths make slashes too common to stop at each.
+#[inline(always)]
+fn likely_slashes(window: &[u8; WINDOW]) -> u32 {
+    let ([before @ .., _, _], [_, bytes @ .., _], [_, _, after @ ..]) = (*window, *window, *window);
+    let (before, all) = (u8x32::new(before), u8x32::splat);
+    // The last byte of every kind of whitespace is at most a space, or not ASCII. Flipping the top bit joins the two.
+    let may_be_space = (before ^ all(0x80)).simd_lt(all(b'!' ^ 0x80));
+    let leading = u8x32::new(bytes).simd_eq(all(b'/')) & may_be_space;
+    if leading.none() {
+        return 0;
+    }
+    let lowercase = u8x32::new(after) | all(b'a' - b'A');
+    let initials = NAMES.iter().fold(all(0), |any, (name, _)| any | lowercase.simd_eq(all(name.as_bytes()[0])));
+    (leading & initials).to_bitmask()
 }
 
 /// The directive whose name follows a slash at `start`, and the end of the name.

@@ -90,14 +90,14 @@ fn for_each_leading_slash(text: &str, mut visit: impl FnMut(usize)) {
 #[inline(always)]
 fn likely_slashes(window: &[u8; WINDOW]) -> u32 {
     let ([before @ .., _, _], [_, bytes @ .., _], [_, _, after @ ..]) = (*window, *window, *window);
-    let (before, all) = (u8x32::new(before), u8x32::splat);
+    let (before, all) = (u8x32::from_array(before), u8x32::splat);
     // The last byte of every kind of whitespace is at most a space, or not ASCII. Flipping the top bit joins the two.
     let may_be_space = (before ^ all(0x80)).simd_lt(all(b'!' ^ 0x80));
-    let leading = u8x32::new(bytes).simd_eq(all(b'/')) & may_be_space;
+    let leading = u8x32::from_array(bytes).simd_eq(all(b'/')) & may_be_space;
     if leading.none() {
         return 0;
     }
-    let lowercase = u8x32::new(after) | all(b'a' - b'A');
+    let lowercase = u8x32::from_array(after) | all(b'a' - b'A');
     let initials = NAMES.iter().fold(all(0), |any, (name, _)| any | lowercase.simd_eq(all(name.as_bytes()[0])));
     (leading & initials).to_bitmask()
 }

@@ -2,8 +2,8 @@
 
 use thinkdial_plugin_api::{
     Level::*,
-    Model, Profile,
-    vendor::{Ladder, Version, lists_efforts},
+    Mapping, Model, Profile,
+    vendor::{Ladder, Version, lacks_effort_control, lists_efforts},
 };
 
 pub(crate) struct Family {
@@ -47,7 +47,12 @@ impl Family {
         std::iter::once(&*id).chain(after_slashes).find_map(named).unwrap_or_else(|| {
             // A Gemini that is newer than this table takes the levels that its row lists.
             let listed = id.contains("gemini") && lists_efforts(model.facts);
-            Family { menu: MENU, control: if listed { Control::Level(Ladder::ANY) } else { Control::Unknown } }
+            // A row cannot take adaptive off a menu, so it goes with the rest where nothing can be sent.
+            let is_bare = lacks_effort_control(model.facts) && model.facts.mapping(Low) == Some(Mapping::Removed);
+            Family {
+                menu: if is_bare { Profile::BASE } else { MENU },
+                control: if listed { Control::Level(Ladder::ANY) } else { Control::Unknown },
+            }
         })
     }
 }

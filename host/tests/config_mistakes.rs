@@ -71,6 +71,7 @@ fn a_syntax_error_names_the_file_the_line_and_the_column() {
         format!("{}: expected comma at line 3 column 3; correct the JSON5 there", file.path().display())
     );
     assert!(error("{\n  agents: {").contains("at line 2 column"));
+    assert!(error("{ a: [...] }").ends_with("at line 1 column 7; correct the JSON5 there"));
     assert_eq!(error("[]"), "a configuration is one object; put its sections between { and }");
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::{ProviderConfig, node::Node, spelling};
-use crate::{FastMode, Level, ModelRef};
+use crate::{FastMode, Level, ModelRef, model_ref::without_provider};
 
 pub(super) const LEVELS: &str = "off, minimal, low, medium, adaptive, high, xhigh, max or ultra";
 pub(super) const FAST_MODES: &str = "true, false or \"auto\"";
@@ -89,12 +89,6 @@ fn lay_over(own: &Map<String, Value>, shared: Option<&str>) -> String {
 /// The `agentRuntime.id` of a model, a row or a provider.
 pub(super) fn read_runtime(owner: &Node) -> Option<String> {
     owner.get("agentRuntime").object(&["id"]).get("id").text().map(str::to_lowercase)
-}
-
-/// The rest of a model id that starts with `<provider>/`.
-#[inline]
-pub(super) fn without_provider<'a>(provider: &str, model: &'a str) -> Option<&'a str> {
-    model.strip_prefix(provider)?.strip_prefix('/')
 }
 
 /// Aliases and bare model ids, in lower case. An id that two providers share names nothing.

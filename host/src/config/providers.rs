@@ -8,10 +8,10 @@ use thinkdial_plugin_api::{Auth, Row};
 
 use super::{
     Secret,
-    models::{read_runtime, without_provider},
+    models::read_runtime,
     node::{Node, read_by_id},
 };
-use crate::{ModelRef, limits};
+use crate::{ModelRef, limits, model_ref::without_provider};
 
 /// One entry of `models.providers`.
 #[derive(Clone, Debug, Default)]

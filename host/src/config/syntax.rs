@@ -16,7 +16,8 @@ pub(super) fn parse(text: &str) -> Result<(Value, Vec<String>), ConfigError> {
         Err(error) if error.position().is_none() && json5::from_str::<()>(&format!("{text}\nnull")).is_ok() => {
             Ok((Map::new().into(), Vec::new()))
         }
-        Err(error) if error.code().is_none() => Err(ConfigError::new(error)),
+        // The builder's own refusals already name the next step.
+        Err(error) if error.to_string().contains("; ") => Err(ConfigError::new(error)),
         Err(error) => {
             let error = error.with_position(json5::Position::from_offset(text.len(), text));
             Err(ConfigError::new(format!("{error}; correct the JSON5 there")))

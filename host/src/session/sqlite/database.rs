@@ -83,8 +83,8 @@ impl Database {
             }
             file => file?,
         };
-        // SQLite takes a file of one byte for an empty one.
-        if !file.is_file() || file.len() == 1 {
+        // No database is this short, but SQLite takes one byte for none, and does not look again once it is open.
+        if !file.is_file() || (1..512).contains(&file.len()) {
             Err(Fault::Damaged)
         } else if file.permissions().readonly() {
             Err(Fault::ReadOnly)

@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use crate::limits;
@@ -24,4 +24,13 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
 /// Decodes UTF-8, or whatever a byte-order mark announces.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The files with this extension in a folder, in the order of their names. Hidden ones are editors' and tools' own.
+pub(crate) fn list(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    paths.retain(|path| path.extension().is_some_and(|its| its == extension) && !is_hidden(path));
+    paths.sort();
+    Ok(paths)
 }

@@ -26,6 +26,18 @@ impl fmt::Display for ModelRef {
     }
 }
 
+impl serde::Serialize for ModelRef {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The rest of a model id that starts with `<provider>/`.
+#[inline]
+pub(crate) fn without_provider<'a>(provider: &str, model: &'a str) -> Option<&'a str> {
+    model.strip_prefix(provider)?.strip_prefix('/')
+}
+
 /// Text that is not `provider/model`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadModelRef {

@@ -1,6 +1,6 @@
 //! Where models are reached: `models.providers`, and the command-line backends.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use foldhash::HashMap;
 use serde_json::Value;
@@ -30,6 +30,8 @@ pub struct ProviderConfig {
     pub auth_header: bool,
     /// Headers for every request.
     pub headers: Vec<(String, Secret)>,
+    /// `timeoutSeconds`: how long its server may stay silent.
+    pub timeout: Option<Duration>,
     /// Its `models`, each with only the facts that it states itself.
     pub rows: Vec<Row>,
     runtime: Option<String>,
@@ -54,8 +56,9 @@ pub(super) fn read(section: &Node) -> BTreeMap<String, ProviderConfig> {
 
 impl ProviderConfig {
     fn read(id: &str, node: &Node) -> ProviderConfig {
-        let node =
-            node.object(&["api", "baseUrl", "apiKey", "auth", "authHeader", "headers", "models", "agentRuntime"]);
+        let keys =
+            ["api", "baseUrl", "apiKey", "auth", "authHeader", "headers", "timeoutSeconds", "models", "agentRuntime"];
+        let node = node.object(&keys);
         let mut provider = ProviderConfig {
             id: id.to_owned(),
             api: node.get("api").text().map(str::to_owned),
@@ -64,6 +67,7 @@ impl ProviderConfig {
             auth: read_auth(&node.get("auth")),
             auth_header: node.get("authHeader").flag().unwrap_or(false),
             headers: node.get("headers").secrets(),
+            timeout: read_timeout(&node.get("timeoutSeconds")),
             runtime: read_runtime(&node),
             ..ProviderConfig::default()
         };
@@ -119,6 +123,11 @@ fn read_auth(node: &Node) -> Option<Auth> {
         "aws-sdk" => None,
         _ => node.expected("api-key, oauth or token"),
     }
+}
+
+fn read_timeout(node: &Node) -> Option<Duration> {
+    let seconds = node.value.as_f64().filter(|seconds| *seconds > 0.0);
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(|| node.expected("a positive number"))
 }
 
 pub(super) fn read_cli_backends(section: &Node) -> BTreeMap<String, CliBackend> {

@@ -75,6 +75,11 @@ impl Call {
         })
     }
 
+    /// The most that the model can write, if the catalog says.
+    pub fn max_tokens(&self) -> Option<u64> {
+        self.subject().ok()?.facts().max_tokens()
+    }
+
     /// Shapes a body that has no thinking fields of its own. Its notes are those that [`notes`](Self::notes) lacks.
     pub fn shape(&self, body: impl AsRef<[u8]>, headers: &[(String, String)]) -> Result<Shaped> {
         let (subject, reasoning) = (self.subject()?, self.settings.reasoning);

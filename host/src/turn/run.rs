@@ -67,6 +67,11 @@ impl Run {
         config.agent(Some(&self.agent_id)).fallbacks().iter().filter(|&model| *model != self.model).cloned().collect()
     }
 
+    /// Starts the clock of fast mode's `auto` again, for a run that had to wait for an earlier one.
+    pub fn restart_clock(&mut self) {
+        self.started = (self.host.0.clock)();
+    }
+
     /// Settles one request to this model: a first call, a retry, a tool round or a fallback.
     ///
     /// The level is resolved afresh for the model, and fast mode's `auto` by the time since the run began.

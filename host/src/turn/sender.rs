@@ -19,7 +19,8 @@ pub enum Sender {
 }
 
 impl Sender {
-    pub(super) fn may_direct(self) -> bool {
+    /// Whether their directives count, and they may see reasoning.
+    pub fn may_direct(self) -> bool {
         !matches!(self, Sender::Unauthorized | Sender::Client(Scope::Read))
     }
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use url::Url;
+
 use crate::transport::Fault;
 
 /// The most of a provider's words that an error repeats.
@@ -40,6 +42,12 @@ impl Failure {
     }
 }
 
+impl From<thinkdial::Error> for Failure {
+    fn from(error: thinkdial::Error) -> Failure {
+        Failure::broken(error)
+    }
+}
+
 /// The values that a call carries and that no message may show. Providers do echo keys in their errors.
 #[derive(Default)]
 pub(crate) struct Secrets(Vec<String>);
@@ -52,9 +60,19 @@ impl Secrets {
         );
     }
 
+    /// Adds whatever in an address may be a credential.
+    pub(crate) fn add_those_of(&mut self, url: &Url) {
+        self.add(url.password().unwrap_or(url.username()));
+        url.query_pairs().for_each(|(_, value)| self.add(&value));
+    }
+
+    pub(crate) fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+    }
+
     /// Somebody else's words as one short line with no secret in it.
     pub(crate) fn quote(&self, words: &str) -> String {
-        let hidden = self.0.iter().fold(words.to_owned(), |words, secret| words.replace(secret, "[hidden]"));
+        let hidden = self.hide(words);
         let pieces = hidden.split(|c: char| c.is_whitespace() || c.is_control()).filter(|piece| !piece.is_empty());
         let mut line = pieces.collect::<Vec<_>>().join(" ");
         if let Some((cut, _)) = line.char_indices().nth(QUOTED_CHARS) {

@@ -36,13 +36,18 @@ impl Clients {
     pub(crate) fn get(&self, url: &Url) -> Result<&Client, Failure> {
         let client = if is_local(url) { &self.local } else { &self.remote };
         let client = client.get_or_init(|| builder(url).redirect(Policy::none()).build());
-        client.as_ref().map_err(|error| Failure::broken(format_args!("cannot set up HTTPS: {}", cause(error))))
+        client.as_ref().map_err(unusable)
     }
+}
+
+pub(crate) fn unusable(error: &reqwest::Error) -> Failure {
+    Failure::broken(format_args!("cannot set up HTTPS: {}", cause(error)))
 }
 
 /// A client for addresses like `url`. A server on this machine needs neither a proxy nor the slow load of certificates.
 pub(crate) fn builder(url: &Url) -> ClientBuilder {
     // It fails only if the application has chosen a provider already, and that one serves as well.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds with a C compiler alone")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let builder = Client::builder().user_agent(concat!("thinkdial/", env!("CARGO_PKG_VERSION")));
     let builder = builder.connect_timeout(CONNECT_TIMEOUT);
@@ -64,7 +69,7 @@ pub(crate) fn parse_url(text: &str) -> Option<Url> {
 }
 
 /// The part of an address that is safe to show.
-pub(crate) fn origin(url: &Url) -> String {
+fn origin(url: &Url) -> String {
     url.origin().ascii_serialization()
 }
 
@@ -97,20 +102,25 @@ impl Incoming {
     }
 
     /// The next bytes of the body, or `None` at its end.
-    pub(crate) async fn next(&mut self) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
+    async fn next(&mut self) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
         let next = timeout(self.patience, self.response.chunk()).await.map_err(|_| Failure::stalled(self.patience))?;
         next.map_err(|error| Failure::broken(format_args!("the reply ended early ({}); try again", cause(&error))))
     }
 
     /// The body, or as much of it as arrives before it passes `most` bytes.
-    pub(crate) async fn text(mut self, most: usize) -> Result<String, Failure> {
+    pub(crate) async fn body(mut self, most: usize, mut progress: impl FnMut(usize)) -> Result<Vec<u8>, Failure> {
         let mut body = Vec::new();
         while body.len() <= most
             && let Some(bytes) = self.next().await?
         {
             body.extend_from_slice(bytes.as_ref());
+            progress(body.len());
         }
-        Ok(String::from_utf8_lossy(&body).into_owned())
+        Ok(body)
+    }
+
+    pub(crate) async fn text(self, most: usize) -> Result<String, Failure> {
+        Ok(String::from_utf8_lossy(&self.body(most, drop).await?).into_owned())
     }
 
     /// Reads the body as a model's stream.

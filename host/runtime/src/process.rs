@@ -2,6 +2,7 @@
 
 use std::{process::Stdio, time::Duration};
 
+use thinkdial::{Launch, config::CliBackend};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::Command,
@@ -17,6 +18,30 @@ use crate::{
 const ERROR_BYTES: u64 = 64 << 10;
 /// How long it gets to exit after its last word.
 const LINGER: Duration = Duration::from_secs(2);
+
+/// The command for a shaped launch, and the values in its environment that may be keys.
+pub(crate) fn command(configured: &CliBackend, usual: &str, launch: &Launch) -> thinkdial::Result<(Command, Secrets)> {
+    let mut command = Command::new(configured.command.as_deref().unwrap_or(usual));
+    command.args(&launch.args);
+    let mut secrets = Secrets::default();
+    for (name, value) in std::env::vars_os() {
+        if ["_KEY", "_TOKEN"].iter().any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes())) {
+            secrets.add(&value.to_string_lossy());
+        }
+    }
+    for (name, value) in &configured.env {
+        let value = value.reveal()?;
+        secrets.add(&value);
+        command.env(name, value);
+    }
+    for (name, value) in &launch.env {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    Ok((command, secrets))
+}
 
 /// Starts `command`, gives it `input`, and reads its output as a model's stream. Dropping the future kills it.
 pub(crate) async fn stream(

@@ -1,9 +1,12 @@
-//! What a session remembers of its conversation, and what of that a model is sent.
+//! What a session remembers of its conversation.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use thinkdial::{Host, ReasoningVisibility, Result, Sender, Verbosity, session::Page};
+
+use crate::Runtime;
 
 /// One entry of a transcript. The session store holds it as JSON text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +16,8 @@ pub enum Message {
     User(UserMessage),
     /// What one model call gave.
     Assistant(Reply),
+    /// `/new`: no model is sent what came before.
+    NewConversation,
 }
 
 /// A user's message, without its directives.
@@ -40,6 +45,9 @@ pub struct Reply {
     pub tools: Vec<ToolUse>,
     /// Why it ended.
     pub stop: Stop,
+    /// Why it is not a whole answer, in words for the user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
     /// What the provider counted.
     pub usage: Usage,
     /// Milliseconds since the Unix epoch.
@@ -103,59 +111,85 @@ impl Message {
     pub(crate) fn user(text: String) -> Message {
         Message::User(UserMessage { text, timestamp: now() })
     }
+}
 
-    pub(crate) fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a message has only string keys")
+impl Reply {
+    /// Forgets calls that will not be run. A provider refuses a call that has no result.
+    pub(crate) fn drop_calls(&mut self) {
+        self.tools.clear();
+        self.native = None;
     }
+
+    /// What keeps it from being a whole answer.
+    pub(crate) fn shortfall(&self) -> Option<&str> {
+        self.problem.as_deref().or(match self.stop {
+            Stop::Length => Some("The reply was cut off at the model's output limit."),
+            Stop::Refused => Some("The provider's filter withheld the reply. This turn is left out of later ones."),
+            Stop::Aborted => Some("The reply was stopped."),
+            _ if self.text.is_empty() => Some("The model gave an empty reply. Ask again."),
+            _ => None,
+        })
+    }
+}
+
+impl Runtime {
+    /// A page of a session's transcript as `viewer` may see it, oldest first.
+    ///
+    /// It has reasoning only under `/reasoning on`, tools' arguments and results only under `/verbose full`, and never
+    /// a signature.
+    pub async fn history(&self, session_key: &str, page: Page, viewer: Sender) -> Result<Vec<Message>> {
+        let key = session_key.to_owned();
+        let reading = move |host: &Host| {
+            let Some(session) = host.sessions().get(&key)? else { return Ok(Vec::new()) };
+            let is_trusted = viewer != Sender::Unauthorized;
+            let shows_reasoning = is_trusted && host.reasoning_visibility(&session) == ReasoningVisibility::On;
+            let configured = || host.config().agent(Some(&session.agent())).verbose().map(|(level, _)| level);
+            let shows_tools = is_trusted && session.verbose_level.or_else(configured) == Some(Verbosity::Full);
+            let mut messages: Vec<_> = read(&host.sessions().history(&key, page)?).collect();
+            for message in &mut messages {
+                let Message::Assistant(reply) = message else { continue };
+                reply.native = None;
+                if !shows_reasoning {
+                    reply.reasoning.clear();
+                }
+                for tool in reply.tools.iter_mut().filter(|_| !shows_tools) {
+                    (tool.arguments, tool.output) = Default::default();
+                }
+            }
+            Ok(messages)
+        };
+        self.blocking(reading).await
+    }
+}
+
+pub(crate) fn append(host: &Host, key: &str, messages: &[Message]) -> Result<()> {
+    let entries =
+        messages.iter().map(|message| serde_json::to_string(message).expect("a message has only string keys"));
+    Ok(host.sessions().append(key, &entries.collect::<Vec<_>>())?)
+}
+
+/// The messages since the last `/new`. It reads back in growing pages, so earlier conversations cost little.
+pub(crate) fn conversation(host: &Host, key: &str) -> Result<Vec<Message>> {
+    let mut limit = 512;
+    loop {
+        let entries = host.sessions().history(key, Page { limit, offset: 0 })?;
+        let start = entries.iter().rposition(|entry| entry == NEW_CONVERSATION).map(|at| at + 1);
+        if start.is_some() || entries.len() < limit {
+            return Ok(read(&entries[start.unwrap_or(0)..]).collect());
+        }
+        limit *= 8;
+    }
+}
+
+/// How [`Message::NewConversation`] is stored.
+const NEW_CONVERSATION: &str = r#""newConversation""#;
+
+/// An application may keep entries of its own in the same store. They must not block the session.
+fn read(entries: &[String]) -> impl Iterator<Item = Message> {
+    let skipped = |_: &_| log::warn!("an entry of the transcript is not a message, and is left out");
+    entries.iter().filter_map(move |entry| serde_json::from_str(entry).inspect_err(skipped).ok())
 }
 
 pub(crate) fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
-}
-
-/// One step of the conversation that a model is sent.
-#[derive(Debug)]
-pub(crate) enum Said<'a> {
-    /// Messages that follow each other unanswered are joined, since many chat templates demand alternation.
-    User(String),
-    Assistant(Replayed<'a>),
-}
-
-/// An earlier reply, as one model may see it.
-#[derive(Debug)]
-pub(crate) struct Replayed<'a> {
-    pub(crate) text: &'a str,
-    /// Each call with the id that it goes by in this request.
-    pub(crate) tools: Vec<(String, &'a ToolUse)>,
-    /// When present, it is sent in place of the text and the calls.
-    pub(crate) native: Option<&'a [Box<RawValue>]>,
-}
-
-/// The conversation for `model`, in a request of this `audience`.
-pub(crate) fn replay<'a>(messages: &'a [Message], model: &str, audience: &str) -> Vec<Said<'a>> {
-    // Whatever made a provider refuse one turn would make it refuse all later ones.
-    let turns = messages.chunk_by(|_, next| matches!(next, Message::Assistant(_)));
-    let accepted = turns.filter(|turn| !matches!(turn, [.., Message::Assistant(Reply { stop: Stop::Refused, .. })]));
-
-    let mut conversation = Vec::with_capacity(messages.len());
-    let mut calls = 0;
-    for message in accepted.flatten() {
-        match (message, conversation.last_mut()) {
-            (Message::User(user), Some(Said::User(unanswered))) if *unanswered == user.text => {}
-            (Message::User(user), Some(Said::User(unanswered))) => unanswered.extend(["\n\n", &user.text]),
-            (Message::User(user), _) => conversation.push(Said::User(user.text.clone())),
-            (Message::Assistant(reply), _) if reply.text.is_empty() && reply.tools.is_empty() => {}
-            (Message::Assistant(reply), _) => {
-                let native = reply.native.as_ref().filter(|native| reply.model == model && native.audience == audience);
-                let tools = reply.tools.iter().map(|tool| {
-                    calls += 1;
-                    // Providers reject each other's ids. Nine letters and digits suit them all.
-                    (if native.is_some() { tool.id.clone() } else { format!("call{calls:05}") }, tool)
-                });
-                let native = native.map(|native| native.items.as_slice());
-                conversation.push(Said::Assistant(Replayed { text: &reply.text, tools: tools.collect(), native }));
-            }
-        }
-    }
-    conversation
 }

@@ -11,12 +11,15 @@ pub(super) const TRANSPORT: Transport = Transport {
     dialect: "anthropic-messages",
     url: |base, _| join(base, &["/v1/messages", "/v1"], &["v1", "messages"]),
     key_header: ("x-api-key", ""),
-    // The version that other vendors' servers speak too.
-    headers: &[("anthropic-version", "2023-06-01")],
+    headers: |auth| if auth == Auth::OAuth { &[VERSION, ("anthropic-beta", "oauth-2025-04-20")] } else { &[VERSION] },
+    listing: None,
     binds_reasoning: true,
     body,
     reader: || StreamReader::new(Framing::ServerSentEvents, Blocks::default()),
 };
+
+/// The version that other vendors' servers speak too.
+const VERSION: (&str, &str) = ("anthropic-version", "2023-06-01");
 
 /// This dialect demands a limit on the output, even for a model of which nothing is known.
 const DEFAULT_MAX_TOKENS: u64 = 8192;

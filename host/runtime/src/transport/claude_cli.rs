@@ -36,7 +36,7 @@ pub(crate) fn arguments(prompt: &Prompt, shows_reasoning: bool, configured: &[St
 pub(crate) fn input(prompt: &Prompt) -> Vec<u8> {
     let mut turns: Vec<_> = (prompt.conversation.iter())
         .map(|said| match said {
-            Said::User(text) => ("user", text.as_str()),
+            Said::User(text) => ("user", *text),
             Said::Assistant(reply) => ("assistant", reply.text),
         })
         .collect();

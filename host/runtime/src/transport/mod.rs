@@ -13,11 +13,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, json, value::RawValue};
-use thinkdial_plugin_api::ToolDescription;
+use thinkdial_plugin_api::{Auth, ToolDescription};
 use url::Url;
 
 pub(crate) use self::stream::{Fault, StreamReader, complaint};
-use crate::transcript::{Replayed, Said, Stop, ToolUse, Usage};
+use crate::{
+    replay::{Replayed, Said},
+    transcript::{Stop, ToolUse, Usage},
+};
 
 /// One of the HTTP dialects.
 pub(crate) struct Transport {
@@ -27,11 +30,19 @@ pub(crate) struct Transport {
     pub(crate) url: fn(base: Url, model: &str) -> Url,
     /// The header that carries an API key, and what precedes the key in it.
     pub(crate) key_header: (&'static str, &'static str),
-    pub(crate) headers: &'static [(&'static str, &'static str)],
+    pub(crate) headers: fn(Auth) -> &'static [(&'static str, &'static str)],
+    /// How its server is asked which models it has, where those are the user's own.
+    pub(crate) listing: Option<Listing>,
     /// Whether reasoning is refused once the system prompt or the tools differ from those it was written under.
     binds_reasoning: bool,
     pub(crate) body: fn(&Prompt) -> Vec<u8>,
     pub(crate) reader: fn() -> StreamReader,
+}
+
+/// A GET whose reply names models.
+pub(crate) struct Listing {
+    pub(crate) url: fn(base: Url) -> Url,
+    pub(crate) read: fn(&Value) -> Option<Vec<&str>>,
 }
 
 impl Transport {

@@ -5,11 +5,20 @@ use serde_json::{Value, json};
 
 use super::{stream::Framing, *};
 
+const ENDINGS: [&str; 3] = ["/api/chat", "/api", "/v1"];
+
 pub(super) const TRANSPORT: Transport = Transport {
     dialect: "ollama",
-    url: |base, _| join(base, &["/api/chat", "/api", "/v1"], &["api", "chat"]),
+    url: |base, _| join(base, &ENDINGS, &["api", "chat"]),
     key_header: BEARER,
-    headers: &[],
+    headers: |_| &[],
+    listing: Some(Listing {
+        url: |base| join(base, &ENDINGS, &["api", "tags"]),
+        read: |reply| {
+            let names = reply["models"].as_array()?.iter().filter_map(|model| model["name"].as_str());
+            Some(names.map(|name| name.strip_suffix(":latest").unwrap_or(name)).collect())
+        },
+    }),
     binds_reasoning: false,
     body,
     reader: || StreamReader::new(Framing::JsonLines, Assistant::default()),

@@ -7,6 +7,9 @@ use thinkdial_plugin_api::{Level, is_space};
 
 /// A value that people name with a word, in a directive, a configuration or a method call.
 pub trait Setting: Copy + PartialEq {
+    /// Every canonical word, joined by `|`.
+    const WORDS: &str;
+
     /// The value that `word` stands for, in any of its spellings and any case.
     fn parse(word: &str) -> Option<Self>;
 
@@ -15,6 +18,8 @@ pub trait Setting: Copy + PartialEq {
 }
 
 impl Setting for Level {
+    const WORDS: &str = "off|minimal|low|medium|high|xhigh|adaptive|max|ultra";
+
     fn parse(word: &str) -> Option<Self> {
         Level::normalize(word)
     }
@@ -34,6 +39,8 @@ macro_rules! setting {
         }
 
         impl Setting for $name {
+            const WORDS: &str = concat!($("|", $word),+).split_at(1).1;
+
             fn parse(word: &str) -> Option<Self> {
                 let word = word.trim_matches(is_space);
                 let is_among = |spellings: &[&str]| spellings.iter().any(|known| known.eq_ignore_ascii_case(word));

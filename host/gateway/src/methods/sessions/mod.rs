@@ -1,0 +1,53 @@
+//! Sessions as a picker lists and changes them.
+
+mod patch;
+mod row;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub(super) use patch::patch;
+use serde::{Deserialize, Serialize};
+use thinkdial::session::{Session, SessionQuery};
+
+use self::row::{Row, View};
+use super::{Answer, Request, json};
+
+/// The most rows in one answer. `hasMore` says when there are others.
+const LONGEST_PAGE: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListParams {
+    limit: Option<usize>,
+    offset: Option<usize>,
+    agent_id: Option<String>,
+    search: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct List<'a> {
+    ts: u128,
+    path: &'a str,
+    count: usize,
+    total_count: usize,
+    has_more: bool,
+    defaults: View,
+    sessions: Vec<Row>,
+}
+
+pub(super) fn list(request: &Request<'_>) -> Answer {
+    let (host, ListParams { limit, offset, agent_id, search }) = (request.host, request.params()?);
+    let limit = limit.unwrap_or(SessionQuery::default().limit).min(LONGEST_PAGE);
+    let query = SessionQuery { limit, offset: offset.unwrap_or(0), agent_id: agent_id.clone(), search };
+    let page = host.sessions().list(&query)?;
+    json(List {
+        ts: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
+        path: host.sessions().name(),
+        count: page.sessions.len(),
+        total_count: page.total,
+        has_more: query.offset.saturating_add(page.sessions.len()) < page.total,
+        defaults: View::of(host, &Session { agent_id, ..Session::default() }),
+        sessions: page.sessions.into_iter().map(|session| Row::of(host, session)).collect(),
+    })
+}

@@ -1,0 +1,66 @@
+//! Questions about one model's levels and defaults.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use thinkdial::{Host, Level, ModelQuery, Row, config::Config};
+
+use super::{Answer, Fault, Request, json};
+
+/// A model, and the circumstances in which it is asked about.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ModelParams<'a> {
+    #[serde(borrow)]
+    provider: Cow<'a, str>,
+    #[serde(borrow)]
+    model: Cow<'a, str>,
+    agent_id: Option<String>,
+    agent_runtime: Option<String>,
+    catalog: Option<Vec<Row>>,
+    /// Stands in for the loaded configuration.
+    config: Option<Value>,
+}
+
+impl ModelParams<'_> {
+    /// Answers with what `ask` finds out about the model that the request names.
+    pub(super) fn ask<T: Serialize>(
+        request: &Request<'_>,
+        ask: impl FnOnce(&Host, ModelQuery<'_>) -> thinkdial::Result<T>,
+    ) -> Answer {
+        let params: ModelParams<'_> = request.params()?;
+        let config = params.config.as_ref().map(Config::from_value).transpose().map_err(Fault::from)?;
+        let stand_in = config.map(|config| request.host.with_config(config));
+        let query = ModelQuery::new(&params.provider, &params.model)
+            .agent(params.agent_id.as_deref())
+            .runtime(params.agent_runtime.as_deref())
+            .catalog(params.catalog.as_deref());
+        json(ask(stand_in.as_ref().unwrap_or(request.host), query)?)
+    }
+}
+
+pub(super) fn normalize(request: &Request<'_>) -> Answer {
+    #[derive(Deserialize)]
+    struct Params {
+        value: Option<String>,
+    }
+    #[derive(Serialize)]
+    struct Normalized {
+        level: Option<Level>,
+    }
+    let Params { value } = request.params()?;
+    json(Normalized { level: value.and_then(|word| request.host.normalize_thinking_level(&word)) })
+}
+
+pub(super) fn policy(request: &Request<'_>) -> Answer {
+    ModelParams::ask(request, |host, model| host.resolve_thinking_policy(model))
+}
+
+pub(super) fn default(request: &Request<'_>) -> Answer {
+    ModelParams::ask(request, |host, model| host.default_thinking(model))
+}
+
+pub(super) fn fast_default(request: &Request<'_>) -> Answer {
+    ModelParams::ask(request, |host, model| host.default_fast(model))
+}

@@ -55,10 +55,9 @@ impl Description {
         self
     }
 
-    /// Serves the models.dev entries with this `npm` name, which speak `dialect` in this `compat.thinkingFormat`.
-    pub fn package(mut self, npm: &str, dialect: Dialect<'_>, thinking_format: Option<&str>) -> Self {
-        let thinking_format = thinking_format.map(Into::into);
-        self.packages.push(Package { npm: npm.into(), dialect: dialect.as_str().into(), thinking_format });
+    /// Serves the models.dev entries with this `npm` name.
+    pub fn package(mut self, package: Package) -> Self {
+        self.packages.push(package);
         self
     }
 }
@@ -82,6 +81,8 @@ pub struct Endpoint {
     pub native_reasoning: bool,
     /// The runtime that runs its models, if not the embedded one.
     pub runtime: Option<String>,
+    /// Whether its list of models, `{"data": [{"id": …}]}`, can be imported as a catalog.
+    pub has_model_list: bool,
 }
 
 impl Endpoint {
@@ -122,6 +123,11 @@ impl Endpoint {
         Endpoint { native_reasoning: true, ..self }
     }
 
+    /// States that its list of models can be imported: the plugin's `read_discovery` is given each entry.
+    pub fn model_list(self) -> Self {
+        Endpoint { has_model_list: true, ..self }
+    }
+
     /// Names the runtime that runs its models.
     pub fn runtime(self, id: &str) -> Self {
         Endpoint { runtime: Some(id.to_lowercase()), ..self }
@@ -151,8 +157,10 @@ pub enum Ultra {
     Never,
 }
 
-/// The wire form behind a models.dev `npm` name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The wire form behind a models.dev `npm` name. An imported model is offered only what this can carry, which is an
+/// effort and whatever else is stated.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Package {
     /// The name.
@@ -161,4 +169,37 @@ pub struct Package {
     pub dialect: String,
     /// Their `compat.thinkingFormat`.
     pub thinking_format: Option<String>,
+    /// Whether a request can turn thinking on and off without an effort.
+    pub has_switch: bool,
+    /// Whether a level reaches a model that only takes a budget of tokens.
+    pub has_budget: bool,
+    /// Whether the plugin knows these models by family, and so knows how each takes off though a catalog is silent.
+    pub has_families: bool,
+}
+
+impl Package {
+    /// The models with this `npm` name speak this API.
+    pub fn new(npm: &str, dialect: Dialect<'_>) -> Package {
+        Package { npm: npm.into(), dialect: dialect.as_str().into(), ..Package::default() }
+    }
+
+    /// States their `compat.thinkingFormat`.
+    pub fn format(self, name: &str) -> Self {
+        Package { thinking_format: Some(name.into()), ..self }
+    }
+
+    /// States that a request can turn thinking on and off without an effort.
+    pub fn switch(self) -> Self {
+        Package { has_switch: true, ..self }
+    }
+
+    /// States that a level reaches a model that only takes a budget of tokens.
+    pub fn budget(self) -> Self {
+        Package { has_budget: true, ..self }
+    }
+
+    /// States that the plugin knows these models by family, and writes a switch or a budget as each needs.
+    pub fn families(self) -> Self {
+        Package { has_families: true, ..self.switch().budget() }
+    }
 }

@@ -63,6 +63,11 @@ impl<'a> Facts<'a> {
         self.get("compat.supportedReasoningEfforts")
     }
 
+    /// The only levels that the model may be offered, with `on` for a switch's low: `compat.thinkingLevels`.
+    pub fn levels(self) -> Option<Vec<&'a str>> {
+        self.get("compat.thinkingLevels")
+    }
+
     /// The level's entry in `thinkingLevelMap`.
     pub fn mapping(self, level: Level) -> Option<Mapping<'a>> {
         let word: Option<&str> = self.get(MAP_ENTRIES[level as usize])?;

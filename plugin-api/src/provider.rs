@@ -38,7 +38,7 @@ pub trait Provider {
         None
     }
 
-    /// The facts in the server's reply to [`discovery`](Self::discovery).
+    /// The facts in the server's reply to [`discovery`](Self::discovery), or in an entry of its model list.
     fn read_discovery(model: &Model<'_>, reply: &str) -> Option<Row> {
         None
     }

@@ -44,6 +44,11 @@ impl Row {
         self.with("compat.supportedReasoningEfforts", efforts)
     }
 
+    /// States the only levels that the model may be offered, with `on` for a switch's low.
+    pub fn levels(self, levels: &[&str]) -> Row {
+        self.with("compat.thinkingLevels", levels)
+    }
+
     /// States the provider's word for a level.
     pub fn word(self, level: Level, word: &str) -> Row {
         self.with(MAP_ENTRIES[level as usize], word)
@@ -146,7 +151,7 @@ enum Type {
     Group,
 }
 
-const TYPED: [(&str, Type); 14] = [
+const TYPED: [(&str, Type); 17] = [
     ("api", Type::Word),
     ("baseUrl", Type::Word),
     ("reasoning", Type::Flag),
@@ -158,6 +163,9 @@ const TYPED: [(&str, Type); 14] = [
     ("compat.supportsReasoningEffort", Type::Flag),
     ("compat.supportedReasoningEfforts", Type::Words),
     ("compat.reasoningEffortMap", Type::WordMap),
+    ("compat.thinkingLevels", Type::Words),
+    ("compat.minThinkingBudget", Type::Count),
+    ("compat.maxThinkingBudget", Type::Count),
     ("compat.supportsTemperature", Type::Flag),
     ("compat.startsInReasoning", Type::Flag),
     ("compat.reasoningTags", Type::Flag),

@@ -5,6 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::{Serialize, Serializer};
 use thinkdial_plugin_api::Row;
 
+use super::import::UNSENT;
 use crate::policy::Memo;
 
 /// Who stated a fact. The weakest come first.
@@ -93,6 +94,9 @@ impl Entry {
 
     /// Takes over each wanted fact that no stronger source has stated.
     pub(super) fn absorb(&mut self, row: &Row, source: &FactSource, wanted: impl Fn(&str) -> bool) {
+        if row.facts().iter().any(|(fact, json)| wanted(fact) && names_a_control(fact, json)) {
+            self.forget_imported_menu();
+        }
         let is_known = |fact: &str| self.row.facts().iter().any(|(known, _)| known == fact);
         let is_open = |fact: &str| !is_known(fact) || self.source_of(fact).strength() <= source.strength();
         let taken: Vec<_> = row.facts().iter().map(|(fact, _)| fact).filter(|f| wanted(f) && is_open(f)).collect();
@@ -102,4 +106,24 @@ impl Entry {
             self.others.extend(taken.into_iter().map(|fact| (fact.to_owned(), source.clone())));
         }
     }
+
+    /// An import's menu follows from the controls that it knew of, and must not hide one that is stated later.
+    fn forget_imported_menu(&mut self) {
+        let is_derived =
+            |fact: &str| matches!(fact, "compat.thinkingLevels" | "compat.supportsReasoningEffort" | UNSENT);
+        let mut row = Row::new(self.row.provider(), self.row.id());
+        row.merge(&self.row, |fact| !is_derived(fact) || !matches!(self.source_of(fact), FactSource::Import(_)));
+        self.row = row;
+    }
+}
+
+fn names_a_control(fact: &str, json: &str) -> bool {
+    const CONTROLS: [&str; 5] = [
+        "compat.thinkingLevels",
+        "compat.thinkingFormat",
+        "compat.supportsReasoningEffort",
+        "compat.supportedReasoningEfforts",
+        "compat.reasoningEffortMap",
+    ];
+    CONTROLS.contains(&fact) || (fact.starts_with("thinkingLevelMap.") && json != "null")
 }

@@ -97,7 +97,9 @@ impl Catalog {
 impl Base {
     fn import(&mut self, import: Import, registry: &Registry) {
         let source = FactSource::Import(import.name.into());
-        for row in import.rows {
+        self.table.reserve(import.rows.len());
+        // Of two rows for one model, the first has the last word.
+        for row in import.rows.into_iter().rev() {
             if let Some(built_in) = self.built_in(&row, registry) {
                 if self.table.get(row.provider(), row.id()).is_none() {
                     self.table.insert(built_in.copy_for(&row));

@@ -41,14 +41,16 @@ impl Table {
         self.index.find(hash(&self.hasher, provider, id), |&place| is_it(self.entries[place].row())).copied()
     }
 
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.entries.reserve(more);
+        self.index.reserve(more, |&place| hash_of(&self.hasher, &self.entries[place]));
+    }
+
     /// Adds an entry that is not there yet.
     pub(super) fn insert(&mut self, entry: Entry) -> usize {
         let place = self.entries.len();
         self.entries.push(entry);
-        let hash_at = |&place: &usize| {
-            let row = self.entries[place].row();
-            hash(&self.hasher, row.provider(), row.id())
-        };
+        let hash_at = |&place: &usize| hash_of(&self.hasher, &self.entries[place]);
         self.index.insert_unique(hash_at(&place), place, hash_at);
         place
     }
@@ -87,6 +89,10 @@ fn best<'a, T>(all: impl Iterator<Item = &'a T>, row: impl Fn(&T) -> &Row, provi
         close = close.or((bare(provider, its_id) == bare(provider, id)).then_some(candidate));
     }
     close
+}
+
+fn hash_of(hasher: &RandomState, entry: &Entry) -> u64 {
+    hash(hasher, entry.row().provider(), entry.row().id())
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use foldhash::HashMap;
 use thinkdial_plugin_api::{
-    Description, Dialect, Endpoint, Ultra,
+    Description, Dialect, Endpoint, Package, Ultra,
     abi::{Failure, Hooks},
 };
 
@@ -172,6 +172,11 @@ impl Registry {
 
     pub(crate) fn profile_fallback(&self, dialect: Dialect<'_>) -> Option<&Plugin> {
         self.profile_fallbacks.get(dialect.as_str()).map(|&plugin| &self.plugins[plugin])
+    }
+
+    /// The wire form behind a models.dev `npm` name.
+    pub(crate) fn package(&self, npm: &str) -> Option<&Package> {
+        self.plugins.iter().flat_map(|plugin| &plugin.description().packages).find(|package| package.npm == npm)
     }
 
     pub(crate) fn ultra_rule(&self, runtime: &str) -> Option<Ultra> {

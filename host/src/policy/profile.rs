@@ -15,7 +15,7 @@ impl Policy {
             Answer::Legacy(answers, source) => (narrowed(answers.adapt(generic(facts)), facts), source),
             Answer::None => {
                 let profile = narrowed(generic(facts), facts);
-                let is_guess = profile == Profile::BASE && facts.efforts().is_none();
+                let is_guess = profile == Profile::BASE && facts.efforts().is_none() && facts.levels().is_none();
                 (profile, if is_guess { MenuSource::Generic } else { MenuSource::Row })
             }
         };
@@ -58,18 +58,28 @@ fn ask_plugins(subject: &Subject<'_>) -> Result<Answer> {
 
 /// The base menu, plus the higher levels that the row names.
 fn generic(facts: Facts<'_>) -> Profile {
-    let listed = facts.efforts().unwrap_or_default();
+    let listed = [facts.efforts(), facts.levels()].map(Option::unwrap_or_default).concat();
     let is_named = |level: &Level| {
         listed.contains(&level.as_str()) || (matches!(level, XHigh | Max) && facts.word(*level).is_some())
     };
     [Adaptive, XHigh, Max, Ultra].into_iter().filter(is_named).fold(Profile::BASE, |menu, level| menu.with(&[level]))
 }
 
-/// Without the levels that the row's map sets to `null`.
+/// Without the levels that the row's map sets to `null`, or that its list of levels lacks.
 fn narrowed(profile: Profile, facts: Facts<'_>) -> Profile {
+    let profile = facts.levels().map_or(profile, |words| within(profile, &words));
     let removable = Level::ALL.into_iter().filter(|level| !matches!(level, Adaptive | Ultra));
     let removed = removable.filter(|&level| facts.mapping(level) == Some(Mapping::Removed));
     removed.fold(profile, |menu, level| menu.without(&[level]))
+}
+
+/// Adaptive is no control of its own, so it stays as long as the model can be told to think at all.
+fn within(profile: Profile, words: &[&str]) -> Profile {
+    let listed = Profile::from_words(words.iter().copied());
+    let listed = if efforts(&listed).next().is_some() { listed.with(&[Adaptive]) } else { listed };
+    let unlisted = Level::ALL.into_iter().filter(|&level| !listed.has(level));
+    let menu = unlisted.fold(profile, |menu, level| menu.without(&[level]));
+    if words.contains(&"on") { menu.label(Low, "on") } else { menu }
 }
 
 fn offers_ultra(subject: &Subject<'_>, profile: &Profile) -> bool {

@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf, sync::Arc};
 
 use serde::Serialize;
 
-use crate::{Error, Host, Result, catalog::import, file, limits, plugin::Opening};
+use crate::{Error, Host, Result, Row, catalog::import, file, limits, plugin::Opening};
 
 /// What [`Host::import_catalog`] kept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -14,6 +14,8 @@ pub struct ImportReport {
     pub path: PathBuf,
     /// How many models it has.
     pub models: usize,
+    /// How many of them have a control that no plugin knows how to send, and that their menus therefore lack.
+    pub limited: usize,
     /// Each row that was left out, with the reason.
     pub skipped: Vec<String>,
 }
@@ -41,7 +43,7 @@ impl Host {
 
     /// Keeps a catalog in the home under this name, in place of an earlier one, and uses it from now on.
     ///
-    /// It may be models.dev's `api.json`, OpenRouter's model list, or a list of [`Row`](crate::Row)s.
+    /// It may be models.dev's `api.json`, OpenRouter's model list, or a list of [`Row`]s.
     pub fn import_catalog(&self, name: &str, catalog: &[u8]) -> Result<ImportReport> {
         limits::FILE.check(catalog.len())?;
         let no_home = || Error::Refused("this host keeps no catalogs; build it with HostBuilder::home".into());
@@ -49,11 +51,6 @@ impl Host {
         let (mut sources, state) = (self.sources(), self.state());
         let text = file::decode(catalog);
         let import = import::read(name, &text, &state.registry)?;
-        if import.rows.is_empty() {
-            let first = import.skipped.first().map(|row| format!(" ({row})")).unwrap_or_default();
-            let problem = format!("it has no usable model{first}, so nothing was imported; check the file");
-            return Err(Error::File { name: name.into(), problem });
-        }
         let path = folder.join(format!("{}.json", file_stem(name)));
         let keep = || {
             std::fs::create_dir_all(&folder)?;
@@ -64,7 +61,9 @@ impl Host {
         };
         keep().map_err(|error| Error::file(&path, format!("cannot be written: {error}")))?;
         self.0.state.store(Arc::new(sources.load_over(&state)?));
-        Ok(ImportReport { path, models: import.rows.len(), skipped: import.skipped })
+        let is_limited = |row: &&Row| row.facts().iter().any(|(fact, _)| fact == import::UNSENT);
+        let limited = import.rows.iter().filter(is_limited).count();
+        Ok(ImportReport { path, models: import.rows.len(), limited, skipped: import.skipped })
     }
 }
 

@@ -3,11 +3,11 @@
 use thinkdial_plugin_api::{
     Body, Description, Dialect, Edits, Endpoint,
     Level::*,
-    Model, Profile, Provider, Request, Result, Row, export_provider, json,
+    Model, Package, Profile, Provider, Request, Result, Row, export_provider, json,
     vendor::{
         Ladder, Version,
         claude::{Claude, Line},
-        denies_reasoning, drop_banned_tiers, lacks_effort_control,
+        denies_reasoning, drop_banned_tiers,
         messages::{Layout, Stop, Thinking},
         note_unsent,
     },
@@ -124,7 +124,7 @@ impl Provider for Bedrock {
         Description::new(ID)
             .provider(Endpoint::new(ID).dialect(dialect).native_reasoning())
             .request_fallback(dialect)
-            .package("@ai-sdk/amazon-bedrock", dialect, None)
+            .package(Package::new("@ai-sdk/amazon-bedrock", dialect).families())
     }
 
     fn models() -> Vec<Row> {
@@ -132,8 +132,12 @@ impl Provider for Bedrock {
     }
 
     fn resolve_thinking_profile(model: &Model<'_>) -> Option<Profile> {
-        let uncontrolled = family(model) == Family::Uncontrolled && lacks_effort_control(model.facts);
-        Some(if uncontrolled { Profile::new(&[]) } else { claude(model).0 })
+        // A row that lists its levels is offered only those that can be sent.
+        Some(match (family(model), model.facts.levels()) {
+            (Family::Uncontrolled, Some(_)) => Profile::new(&[]),
+            (Family::GptOss, Some(_)) => Profile::BASE.without(&[Off]),
+            _ => claude(model).0,
+        })
     }
 
     fn shape_request(request: &Request<'_>) -> Result<Option<Edits>> {

@@ -6,8 +6,8 @@ mod cli;
 mod fast;
 
 use thinkdial_plugin_api::{
-    Description, Dialect, Edits, Endpoint, Launch, Level, Model, Profile, Provider, Request, Result, Row, Ultra,
-    export_provider,
+    Description, Dialect, Edits, Endpoint, Launch, Level, Model, Package, Profile, Provider, Request, Result, Row,
+    Ultra, export_provider,
     vendor::{
         Version,
         claude::{Claude, Line},
@@ -58,8 +58,8 @@ impl Provider for Anthropic {
             .runtime(CLI, Ultra::Always)
             .profile_fallback(dialect)
             .request_fallback(dialect)
-            .package("@ai-sdk/anthropic", dialect, None)
-            .package("@ai-sdk/google-vertex/anthropic", dialect, None)
+            .package(Package::new("@ai-sdk/anthropic", dialect).families())
+            .package(Package::new("@ai-sdk/google-vertex/anthropic", dialect).families())
     }
 
     fn models() -> Vec<Row> {

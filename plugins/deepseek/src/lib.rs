@@ -1,8 +1,10 @@
 //! DeepSeek's own API. V4's request fields are in [`chat`], because other servers take them too.
 
 use thinkdial_plugin_api::{
-    Description, Dialect, Edits, Endpoint, Level::*, Model, Profile, Provider, Request, Result, Row, export_provider,
-    vendor::chat,
+    Description, Dialect, Edits, Endpoint,
+    Level::*,
+    Model, Profile, Provider, Request, Result, Row, export_provider,
+    vendor::chat::{self, Format},
 };
 
 const ID: &str = "deepseek";
@@ -34,7 +36,14 @@ impl Provider for DeepSeek {
     fn shape_request(request: &Request<'_>) -> Result<Option<Edits>> {
         let id = request.model.id.to_ascii_lowercase();
         let is_v4 = id.starts_with("deepseek-v4-") || V4.contains(&&*id);
-        Ok((is_v4 && request.dialect == Some(Dialect::OPENAI_COMPLETIONS)).then(|| chat::shape_deepseek_v4(request)))
+        Ok(match request.dialect {
+            Some(Dialect::OPENAI_COMPLETIONS) if is_v4 => Some(chat::shape_deepseek_v4(request)),
+            // A newer model that an import describes.
+            Some(Dialect::OPENAI_COMPLETIONS) if request.model.facts.levels().is_some() => {
+                Some(chat::shape_by_row(request, Format::ThinkingType))
+            }
+            _ => None,
+        })
     }
 }
 

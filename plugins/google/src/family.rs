@@ -2,8 +2,8 @@
 
 use thinkdial_plugin_api::{
     Level::*,
-    Mapping, Model, Profile,
-    vendor::{Ladder, Version, lacks_effort_control, lists_efforts},
+    Model, Profile,
+    vendor::{Ladder, Version, lists_efforts},
 };
 
 pub(crate) struct Family {
@@ -47,11 +47,11 @@ impl Family {
         std::iter::once(&*id).chain(after_slashes).find_map(named).unwrap_or_else(|| {
             // A Gemini that is newer than this table takes the levels that its row lists.
             let listed = id.contains("gemini") && lists_efforts(model.facts);
-            // A row cannot take adaptive off a menu, so it goes with the rest where nothing can be sent.
-            let is_bare = lacks_effort_control(model.facts) && model.facts.mapping(Low) == Some(Mapping::Removed);
-            Family {
-                menu: if is_bare { Profile::BASE } else { MENU },
-                control: if listed { Control::Level(Ladder::ANY) } else { Control::Unknown },
+            match (listed, model.facts.levels()) {
+                (true, _) => Family { menu: MENU, control: Control::Level(Ladder::ANY) },
+                // An import lists levels that there is no known way to send.
+                (false, Some(_)) => Family { menu: Profile::new(&[]), control: Control::Unknown },
+                (false, None) => Family { menu: MENU, control: Control::Unknown },
             }
         })
     }

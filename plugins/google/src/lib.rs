@@ -6,7 +6,7 @@ use family::{Control, Family};
 use thinkdial_plugin_api::{
     Description, Dialect, Edits, Endpoint,
     Level::{self, *},
-    Model, Profile, Provider, Request, Result, Row, export_provider,
+    Model, Package, Profile, Provider, Request, Result, Row, export_provider,
     vendor::{Ladder, bounded_budget, denies_reasoning, drop_banned_tiers, note_unsent},
 };
 
@@ -120,8 +120,8 @@ impl Provider for Google {
             .provider(Endpoint::new("google-gemini-cli").alias("gemini-cli").dialect(gemini))
             .request_fallback(gemini)
             .request_fallback(vertex)
-            .package("@ai-sdk/google", gemini, None)
-            .package("@ai-sdk/google-vertex", gemini, None)
+            .package(Package::new("@ai-sdk/google", gemini).families())
+            .package(Package::new("@ai-sdk/google-vertex", gemini).families())
     }
 
     fn models() -> Vec<Row> {

@@ -76,8 +76,8 @@ impl Provider for MiniMax {
     }
 
     fn models() -> Vec<Row> {
-        let m2 =
-            [STANDARD, HIGHSPEED, "MiniMax-M2.5", "MiniMax-M2.5-highspeed", "MiniMax-M2.1"].map(|id| (id, 131_072));
+        let m2 = [STANDARD, HIGHSPEED, "MiniMax-M2.5", "MiniMax-M2.5-highspeed", "MiniMax-M2.1", "MiniMax-M2"]
+            .map(|id| (id, 131_072));
         let models = std::iter::once(("MiniMax-M3", 128_000)).chain(m2);
         models.map(|(id, tokens)| Row::new(ID, id).reasoning(true).max_tokens(tokens)).collect()
     }

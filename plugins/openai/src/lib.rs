@@ -7,7 +7,7 @@ use family::Family;
 use thinkdial_plugin_api::{
     Description, Dialect, Edits, Endpoint, Fast,
     Level::*,
-    Model, Profile, Provider, Request, Result, Row, Ultra, Value, export_provider,
+    Model, Package, Profile, Provider, Request, Result, Row, Ultra, Value, export_provider,
     vendor::{Version, chat::Format, configured_tier},
 };
 
@@ -86,7 +86,7 @@ impl Provider for OpenAi {
         Description::new(ID)
             .provider(api.key_variable("OPENAI_API_KEY").native_reasoning())
             .runtime(CODEX, Ultra::WhenThinking)
-            .package("@ai-sdk/openai", Dialect::OPENAI_RESPONSES, Some("openai"))
+            .package(Package::new("@ai-sdk/openai", Dialect::OPENAI_RESPONSES))
     }
 
     fn models() -> Vec<Row> {

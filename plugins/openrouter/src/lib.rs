@@ -1,9 +1,11 @@
 //! OpenRouter, which takes one spelling of thinking for every model and lists what each accepts.
 
+mod list;
+
 use thinkdial_plugin_api::{
     Description, Dialect, Edits, Endpoint,
     Level::{self, *},
-    Mapping, Model, Profile, Provider, Request, Result, Row, export_provider,
+    Mapping, Model, Package, Profile, Provider, Request, Result, Row, export_provider,
     vendor::{
         Ladder,
         chat::{self, Format},
@@ -61,11 +63,13 @@ impl Provider for OpenRouter {
     fn describe() -> Description {
         let dialect = Dialect::OPENAI_COMPLETIONS;
         let api = Endpoint::new(ID).dialect(dialect).base_url("https://openrouter.ai/api/v1");
-        Description::new(ID).provider(api.key_variable("OPENROUTER_API_KEY")).package(
-            "@openrouter/ai-sdk-provider",
-            dialect,
-            Some("openrouter"),
-        )
+        // OpenRouter turns an effort into a budget for a model that takes only that.
+        let package = Package::new("@openrouter/ai-sdk-provider", dialect).format("openrouter").switch().budget();
+        Description::new(ID).provider(api.key_variable("OPENROUTER_API_KEY").model_list()).package(package)
+    }
+
+    fn read_discovery(model: &Model<'_>, entry: &str) -> Option<Row> {
+        list::read(model, entry)
     }
 
     fn models() -> Vec<Row> {

@@ -1,9 +1,18 @@
-//! Reads other people's catalogs.
+//! Reads other people's catalogs. What is particular to a vendor comes from its plugin.
 
-use serde_json::Value;
-use thinkdial_plugin_api::{Endpoint, Row};
+mod controls;
+mod lenient;
+mod models_dev;
 
-use crate::{Error, Result, plugin::Registry};
+use std::fmt::Display;
+
+pub(crate) use controls::UNSENT;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use thinkdial_plugin_api::{Endpoint, Model, Row};
+
+use self::lenient::{Object, Text};
+use crate::{Error, Result, limits, plugin::Registry};
 
 /// One catalog, read.
 #[derive(Default)]
@@ -17,16 +26,95 @@ pub(crate) struct Import {
     pub(crate) skipped: Vec<String>,
 }
 
-/// Reads a catalog in any of the known shapes. The plugins say which wire forms there are.
-pub(crate) fn read(name: &str, text: &str, _registry: &Registry) -> Result<Import> {
-    let unusable = |problem: String| Error::File { name: name.into(), problem };
-    let rows: Vec<Value> = serde_json::from_str(text).map_err(|error| unusable(format!("not a catalog: {error}")))?;
+/// Reads a catalog in any of the known shapes, and refuses one that has no usable model.
+pub(crate) fn read(name: &str, text: &str, registry: &Registry) -> Result<Import> {
     let mut import = Import { name: name.into(), ..Import::default() };
-    for (index, row) in rows.into_iter().enumerate() {
-        match serde_json::from_value(row) {
-            Ok(row) => import.rows.push(row),
-            Err(error) => import.skipped.push(format!("row {}: {error}", index + 1)),
+    let problem = match import.read(text, registry) {
+        Ok(()) if !import.rows.is_empty() => return Ok(import),
+        Ok(()) => {
+            let first = import.skipped.first().map(|row| format!(" ({row})")).unwrap_or_default();
+            format!("it has no usable model{first}; {KINDS}")
+        }
+        Err(_) if text.trim().is_empty() => format!("it is empty; {KINDS}"),
+        Err(error) if error.is_eof() => format!("it is cut short: {error}; fetch or save it again"),
+        Err(error) if error.is_syntax() => format!("it is not valid JSON: {error}; {KINDS}"),
+        Err(error) => format!("it is not a catalog: {error}; {KINDS}"),
+    };
+    Err(Error::File { name: name.into(), problem })
+}
+
+const KINDS: &str = "a catalog is one JSON value: models.dev's api.json, a provider's model list, or a list of rows";
+
+/// What a provider's `/models` returns.
+#[derive(Deserialize)]
+struct ModelList<'a> {
+    #[serde(borrow)]
+    data: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+}
+
+impl Import {
+    fn read(&mut self, text: &str, registry: &Registry) -> serde_json::Result<()> {
+        if text.trim_start().starts_with('[') {
+            for (index, row) in serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter().enumerate() {
+                // By way of a value, so that an error names no position, which would be one within the row.
+                let row = serde_json::from_str(row.get()).and_then(serde_json::from_value::<Row>);
+                self.add(format_args!("row {}", index + 1), row);
+            }
+            return Ok(());
+        }
+        let providers: models_dev::Providers<'_> = serde_json::from_str(text)?;
+        match providers.get(&Text("data".into())) {
+            Some(Object(None)) => self.read_model_list(serde_json::from_str(text)?, registry),
+            _ => models_dev::read(providers, registry, self),
+        }
+        Ok(())
+    }
+
+    fn read_model_list(&mut self, list: ModelList<'_>, registry: &Registry) {
+        for (index, entry) in list.data.into_iter().enumerate() {
+            match serde_json::from_str(entry.get()) {
+                Ok(Listed { id }) => self.add(&id, read_listed(&id, entry.get(), registry)),
+                Err(_) => self.skip(format_args!("row {}", index + 1), "it needs the string \"id\""),
+            }
         }
     }
-    Ok(import)
+
+    fn add(&mut self, place: impl Display, row: Result<Row, impl Display>) {
+        let is_bad = |id: &str| id.is_empty() || id.len() > limits::NAME.bytes || id.contains(char::is_control);
+        match row {
+            Ok(row) if is_bad(row.provider()) || is_bad(row.id()) => {
+                self.skip(place, "a provider or id must be 1 byte to 1 KiB long, with no control character");
+            }
+            Ok(row) => self.rows.push(row),
+            Err(problem) => self.skip(place, problem),
+        }
+    }
+
+    /// The words are a stranger's and end up in a terminal, so they are kept short and plain.
+    fn skip(&mut self, place: impl Display, problem: impl Display) {
+        let plain = |text: String| -> String {
+            text.chars().take(200).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
+        };
+        self.skipped.push(format!("{}: {}", plain(place.to_string()), plain(problem.to_string())));
+    }
+}
+
+/// Asks each plugin that reads its provider's model list, until one knows the entry.
+fn read_listed(id: &str, entry: &str, registry: &Registry) -> Result<Row> {
+    for plugin in registry.plugins() {
+        let listing = plugin.description().endpoints.iter().filter(|endpoint| endpoint.has_model_list);
+        for provider in listing.filter_map(|endpoint| endpoint.ids.first()) {
+            if let Some(found) = plugin.call(|hooks| hooks.read_discovery(&Model::new(provider, id), entry))? {
+                let mut row = Row::new(provider, id);
+                row.merge(&found, |_| true);
+                return Ok(row);
+            }
+        }
+    }
+    Err(Error::Refused("a field is missing or of the wrong type, or no plugin reads this provider's list".into()))
 }

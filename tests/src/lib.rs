@@ -1,3 +1,8 @@
 //! What the end-to-end tests and the benchmarks share.
 
+mod built;
+mod cli;
 pub mod stand_in;
+
+pub use built::{binary, bundled_packages, library, plugin_dir, root};
+pub use cli::{Cli, Ran, Rpc};

@@ -19,6 +19,7 @@
 //! [`delivery`] words what is shown beside it. The library is synchronous and never uses the network.
 
 mod catalog;
+pub mod check;
 mod choice;
 pub mod config;
 pub mod delivery;

@@ -6,8 +6,11 @@ use serde_json::Value;
 use thinkdial_plugin_api::{self as api, Completion, LevelOption, PolicyQuery, ThinkingPolicy, ToolDescription};
 
 use crate::{
-    Call, Error, Host, Level, ModelQuery, ModelRef, ReasoningVisibility, Result, Settings, Source, choice::Choices,
-    plugin::Plugin, subject::Subject,
+    Call, Error, Host, Level, ModelQuery, ModelRef, ReasoningVisibility, Result, Settings, Source,
+    choice::Choices,
+    limits,
+    plugin::{Plugin, one_line},
+    subject::Subject,
 };
 
 /// Makes the model call that a tool asks for, and returns the filtered answer. It may be called from any thread.
@@ -42,9 +45,16 @@ impl Call {
             return ToolOutput { result: Err(Error::Refused(problem)), trace: Vec::new() };
         };
         let host = ToolHost { caller: self, plugin, complete, trace: Mutex::default() };
-        let result = plugin.call(|hooks| hooks.call_tool(arguments, &host));
+        let result = check_arguments(arguments).and_then(|()| plugin.call(|hooks| hooks.call_tool(arguments, &host)));
         ToolOutput { result, trace: host.trace.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
+}
+
+/// Every tool's parameters are an object, so none has to check for that.
+fn check_arguments(arguments: &str) -> Result<()> {
+    limits::MESSAGE.check(arguments.len())?;
+    let object = serde_json::from_str::<serde_json::Map<_, _>>(arguments);
+    object.map(drop).map_err(|error| Error::Refused(format!("the arguments are not a JSON object: {error}")))
 }
 
 /// A tool in a loop must not fill the session with its lines.
@@ -59,10 +69,15 @@ struct ToolHost<'a> {
 
 impl ToolHost<'_> {
     /// The model that a tool names, with what it leaves out taken from the calling run.
-    fn model(&self, provider: Option<&str>, model: Option<&str>) -> ModelRef {
+    fn model(&self, provider: Option<&str>, model: Option<&str>) -> api::Result<ModelRef> {
         let given = |name: Option<&str>| name.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
-        let own = &self.caller.model;
-        ModelRef::new(given(provider).as_ref().unwrap_or(&own.provider), given(model).as_ref().unwrap_or(&own.model))
+        let (own, model) = (&self.caller.model, given(model));
+        let name =
+            ModelRef::new(given(provider).as_ref().unwrap_or(&own.provider), model.as_ref().unwrap_or(&own.model));
+        if model.is_none() && name.provider != own.provider {
+            return Err(format!("No model is named for the provider {}. Name one.", name.provider).into());
+        }
+        Ok(name)
     }
 
     fn subject<'a>(&'a self, query: ModelQuery<'a>) -> Result<Subject<'a>> {
@@ -72,7 +87,7 @@ impl ToolHost<'_> {
 
 impl api::Host for ToolHost<'_> {
     fn resolve_thinking_policy(&self, query: &PolicyQuery) -> api::Result<ThinkingPolicy> {
-        let name = self.model(query.provider.as_deref(), query.model.as_deref());
+        let name = self.model(query.provider.as_deref(), query.model.as_deref())?;
         let query = ModelQuery::from(&name).runtime(query.agent_runtime.as_deref()).catalog(query.catalog.as_deref());
         let policy = self.subject(query)?.policy()?;
         let levels = policy.levels().map(|offer| LevelOption { id: offer.level, label: offer.label.into() }).collect();
@@ -84,7 +99,7 @@ impl api::Host for ToolHost<'_> {
     }
 
     fn complete(&self, completion: &Completion) -> api::Result<String> {
-        let name = self.model(completion.provider.as_deref(), completion.model.as_deref());
+        let name = self.model(completion.provider.as_deref(), completion.model.as_deref())?;
         let subject = self.subject((&name).into())?;
         let policy = subject.policy()?;
         if let Some(level) = completion.thinking.filter(|&level| !policy.offers(level)) {
@@ -105,8 +120,7 @@ impl api::Host for ToolHost<'_> {
     fn trace(&self, line: &str) {
         let mut lines = self.trace.lock().unwrap_or_else(PoisonError::into_inner);
         if lines.len() < MOST_TRACE_LINES {
-            let words: Vec<_> = line[..line.floor_char_boundary(1000)].split_whitespace().collect();
-            lines.push(format!("🔎 {}: {}", self.plugin.id(), words.join(" ")));
+            lines.push(format!("🔎 {}: {}", self.plugin.id(), one_line(&line[..line.floor_char_boundary(1000)])));
         }
     }
 

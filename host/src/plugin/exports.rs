@@ -5,6 +5,9 @@ use std::{env::consts, fs::File, io::Read, path::Path};
 use object::{Architecture, Object, ObjectKind, ObjectSegment, ReadCache};
 use thinkdial_plugin_api::abi::ENTRY_PREFIX;
 
+/// How a plugin crate's name starts, by convention. The rest is the plugin's id.
+pub(super) const CRATE_PREFIX: &str = "thinkdial_plugin_";
+
 const DAMAGED: &str = "the library is cut short or damaged; build or copy it again";
 
 /// The entry symbol of the plugin in `file`, which was found at `path`.

@@ -12,7 +12,7 @@ pub(crate) struct Library {
     pub(crate) version: &'static str,
     pub(crate) description: Description,
     pub(crate) rows: Vec<Row>,
-    pub(super) hooks: Hooks,
+    pub(crate) hooks: Hooks,
 }
 
 impl Library {
@@ -46,6 +46,8 @@ fn is_id(id: &str) -> bool {
         && id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
 }
 
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// A plugin's words, fit for one line of a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

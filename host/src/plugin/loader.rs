@@ -16,7 +16,7 @@ use thinkdial_plugin_api::abi::{API_VERSION, Entry, Stamp, TableRef};
 use super::{
     exports,
     library::{Library, one_line},
-    trust,
+    trust::{self, unreadable},
 };
 
 /// Which file the system is asked to map.
@@ -27,22 +27,20 @@ pub(crate) enum Opening {
     InPlace,
     /// A copy that nobody else can reach.
     PrivateCopy,
+    /// The plugin's own, which a person has named in order to check it.
+    Trial,
 }
 
 /// Opens and starts the plugin at `path`, or says in one line why not and what to do.
 pub(crate) fn open(path: &Path, opening: Opening) -> Result<Library, String> {
-    let unreadable = |error| format!("cannot be read: {error}");
-    if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err("this is not a file; remove it from the plugin folder".into());
-    }
-    trust::check(path)?;
+    trust::check(path, opening)?;
     let copy = (opening == Opening::PrivateCopy).then(|| private_copy(path)).transpose();
     let copy = copy.map_err(|error| format!("cannot be copied ({error}); set TMPDIR to a folder with room"))?;
     // A path with no folder in it would be looked for among the system's libraries.
     let mapped = std::path::absolute(copy.as_ref().map_or(path, NamedTempFile::path)).map_err(unreadable)?;
     let symbol = exports::entry_symbol(&File::open(&mapped).map_err(unreadable)?, path)?;
 
-    let entry = entry(&mapped, &symbol)?;
+    let entry = entry(&mapped, &symbol, opening)?;
     check_layout(entry.header())?;
     let hooks = entry.hooks();
     hooks.forward_logs();
@@ -55,10 +53,11 @@ fn private_copy(path: &Path) -> std::io::Result<NamedTempFile> {
     Ok(copy)
 }
 
-fn entry(path: &Path, symbol: &str) -> Result<&'static Entry, String> {
+fn entry(path: &Path, symbol: &str, opening: Opening) -> Result<&'static Entry, String> {
     let refused = |error: libloading::Error| {
         let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        format!("the system cannot open it ({reason}); rebuild it on this machine")
+        let or = if opening == Opening::PrivateCopy { ", and see that TMPDIR is not mounted noexec" } else { "" };
+        format!("the system cannot open it ({}); rebuild it on this machine{or}", one_line(&reason))
     };
     // SAFETY: this runs the library's initialisers. It is whole, calls itself a plugin and only the operator can
     // write to it: that is all the trust there can be in native code.

@@ -3,6 +3,7 @@
 #[cfg(feature = "bundled")]
 pub(crate) mod bundled;
 mod exports;
+mod install;
 mod library;
 mod loader;
 mod registry;
@@ -10,7 +11,7 @@ mod trust;
 
 use std::path::PathBuf;
 
-pub(crate) use library::Library;
+pub(crate) use library::{Library, one_line};
 pub(crate) use loader::{Opening, open};
 pub(crate) use registry::{Found, Plugin, Registry};
 use serde::Serialize;

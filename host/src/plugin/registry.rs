@@ -106,7 +106,7 @@ impl Registry {
                 let line = format!("{}: {problem}", shown.as_deref().unwrap_or("a linked plugin"));
                 log::warn!("{line}");
                 if let Some(name) = path.as_deref().map(exports::crate_name) {
-                    self.failures.insert(name.trim_start_matches("thinkdial_plugin_").into(), line.clone());
+                    self.failures.insert(name.trim_start_matches(exports::CRATE_PREFIX).into(), line.clone());
                 }
                 report.status = PluginStatus::Failed(line);
             }

@@ -2,16 +2,30 @@
 
 use std::path::Path;
 
+use super::Opening;
+
 /// Refuses a library that another user can write to, or can swap in its folder or in its link's.
-pub(super) fn check(library: &Path) -> Result<(), String> {
-    let unreadable = |error| format!("cannot be read: {error}");
+pub(super) fn check(library: &Path, opening: Opening) -> Result<(), String> {
     let target = library.canonicalize().map_err(unreadable)?;
+    if !target.is_file() {
+        return Err("this is not a file; a plugin is a library that cargo build leaves in its target folder".into());
+    }
+    check_one(&target)?;
     let link = std::path::absolute(library).map_err(unreadable)?;
     let folders = [link.parent(), target.parent()].into_iter().flatten();
-    std::iter::once(target.as_path()).chain(folders).try_for_each(|path| match exposure(path).map_err(unreadable)? {
-        Some((who, remedy)) => Err(format!("refused, because {who} can write to {}; {remedy}", path.display())),
-        None => Ok(()),
-    })
+    // Nobody can swap a file in a folder such as /tmp, so one that a person names may be tried there.
+    folders.filter(|folder| !(opening == Opening::Trial && is_sticky(folder))).try_for_each(check_one)
+}
+
+/// Refuses one file or folder that another user can write to.
+pub(super) fn check_one(path: &Path) -> Result<(), String> {
+    let Some((who, remedy)) = exposure(path).map_err(unreadable)? else { return Ok(()) };
+    let remedy = if is_sticky(path) { "move the plugin to a folder of your own" } else { remedy };
+    Err(format!("refused, because {who} can write to {}; {remedy}", path.display()))
+}
+
+pub(super) fn unreadable(error: std::io::Error) -> String {
+    format!("cannot be read: {error}; check the path and its permissions")
 }
 
 /// Who else can write to `path`, and what would stop them.
@@ -28,13 +42,27 @@ fn exposure(path: &Path) -> std::io::Result<Option<(&'static str, &'static str)>
     } else if file.mode() & 0o020 != 0 && !group_is_private {
         Some(("other users in its group", "run chmod g-w on it"))
     } else if ![user, ROOT].contains(&file.uid()) {
-        Some(("another user, its owner,", "run chown on it, or install a copy"))
+        Some(("another user, its owner,", "run chown on it, or use a copy of your own"))
     } else {
         None
     })
 }
 
+/// Whether this is a folder in which only a file's owner may replace it.
+#[cfg(unix)]
+fn is_sticky(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let owners = [0, rustix::process::geteuid().as_raw()];
+    path.metadata().is_ok_and(|folder| folder.is_dir() && folder.mode() & 0o1000 != 0 && owners.contains(&folder.uid()))
+}
+
 #[cfg(not(unix))]
 fn exposure(_: &Path) -> std::io::Result<Option<(&'static str, &'static str)>> {
     Ok(None)
+}
+
+#[cfg(not(unix))]
+fn is_sticky(_: &Path) -> bool {
+    false
 }

@@ -112,14 +112,20 @@ impl HostBuilder {
         self.build_with_store(|_| Ok(None))
     }
 
-    /// The same, with the store that `choose` picks for the configuration, if it picks one.
+    /// A host that reads no file, in which this plugin comes before any other.
+    pub(crate) fn build_around(mut self, library: Arc<Library>) -> Host {
+        self.sources.linked.push(Found { path: None, library: Ok(library) });
+        self.build().expect("only files can fail to load")
+    }
+
+    /// The same as [`build`](Self::build), with the store that `choose` picks for the configuration, if it picks one.
     pub fn build_with_store(
         self,
         choose: impl FnOnce(&Config) -> Result<Option<Arc<dyn SessionStore>>>,
     ) -> Result<Host> {
         let HostBuilder { mut sources, linked, bundled, store, clock } = self;
         let link = |entry: &&'static Entry| Found { path: None, library: Library::link(entry).map(Arc::new) };
-        sources.linked = linked.iter().chain(bundled).map(link).collect();
+        sources.linked.extend(linked.iter().chain(bundled).map(link));
         let state = sources.load(Vec::new())?;
         let home = sources.home.clone();
         let store = choose(&state.config)?.or(store).unwrap_or_else(|| usual_store(home.as_ref()));

@@ -128,6 +128,11 @@ impl<'a> Body<'a> {
         (self.0)(pointer).into_iter().filter_map(|json| serde_json::from_str(json).ok())
     }
 
+    /// How many values `pointer` matches.
+    pub fn count(self, pointer: &str) -> usize {
+        (self.0)(pointer).len()
+    }
+
     /// Whether there is a value other than `null` at `pointer`.
     pub fn has(self, pointer: &str) -> bool {
         (self.0)(pointer).iter().any(|&json| json != "null")

@@ -40,7 +40,7 @@ impl fmt::Display for FactSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             FactSource::Import(name) => write!(f, "catalog {name}"),
-            FactSource::BuiltIn(plugin) => write!(f, "built into {plugin}"),
+            FactSource::BuiltIn(plugin) => write!(f, "plugin {plugin}"),
             FactSource::Discovery => f.write_str("discovery"),
             FactSource::Configuration => f.write_str("configuration"),
             FactSource::Call => f.write_str("this call"),

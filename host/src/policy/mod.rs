@@ -12,7 +12,8 @@ use thinkdial_plugin_api::{Level, Offer, Profile};
 
 /// The levels of one model on one runtime. Pickers, `/think`, requests and tools all read this.
 ///
-/// It serializes as `{levels, defaultLevel, remap, menuSource}`.
+/// It serializes as `{levels, defaultLevel, remap, menuSource}`. Where nothing says whether the model reasons and no
+/// default is declared, `defaultLevel` is off, and `remap` says what that becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
     /// In menu order.
@@ -97,7 +98,8 @@ impl Policy {
         self.default
     }
 
-    pub(crate) fn labels(&self) -> impl Iterator<Item = &'static str> + '_ {
+    /// The levels as people see them, in order.
+    pub fn labels(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.levels().map(|offer| offer.label)
     }
 
@@ -155,7 +157,8 @@ impl Serialize for Policy {
 
         let mut fields = serializer.serialize_map(None)?;
         fields.serialize_entry("levels", &self.levels().collect::<Vec<_>>())?;
-        fields.serialize_entry("defaultLevel", &self.default_level())?;
+        let default = if self.default == OwnDefault::Unknown { Level::Off } else { self.default_level() };
+        fields.serialize_entry("defaultLevel", &default)?;
         fields.serialize_entry("remap", &Remap(self))?;
         fields.serialize_entry("menuSource", &self.source)?;
         fields.end()

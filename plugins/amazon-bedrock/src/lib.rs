@@ -16,15 +16,20 @@ use thinkdial_plugin_api::{
 const ID: &str = "amazon-bedrock";
 
 /// The current models, with the most tokens that each can write.
-const MODELS: [(&str, u64); 9] = [
+const MODELS: [(&str, u64); 14] = [
+    ("global.anthropic.claude-fable-5-2", 128_000),
+    ("global.anthropic.claude-fable-5-1", 128_000),
     ("global.anthropic.claude-fable-5", 128_000),
+    ("global.anthropic.claude-opus-5-5", 128_000),
     ("global.anthropic.claude-opus-5", 128_000),
     ("global.anthropic.claude-opus-4-8", 128_000),
     ("global.anthropic.claude-opus-4-7", 128_000),
     ("global.anthropic.claude-opus-4-6-v1", 128_000),
+    ("global.anthropic.claude-sonnet-5-5", 128_000),
     ("global.anthropic.claude-sonnet-5", 128_000),
     ("global.anthropic.claude-sonnet-4-6", 64_000),
     ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", 64_000),
+    ("global.anthropic.claude-haiku-5-5", 128_000),
     ("global.anthropic.claude-haiku-4-5-20251001-v1:0", 64_000),
 ];
 
@@ -53,7 +58,8 @@ fn relax_tool_choice(body: Body<'_>, edits: &mut Edits) {
 fn claude(model: &Model<'_>) -> (Profile, Thinking) {
     let Claude { line, version, profile, thinking, .. } = Claude::of(model);
     let (profile, stop) = match (line, version) {
-        (Line::Opus, Version(5, 0..5)) => (profile, Stop::Disabled),
+        // These think unless they are told not to.
+        (Line::Opus, Version(5, 0..5)) | (Line::Haiku, Version(5.., _)) => (profile, Stop::Disabled),
         (Line::Sonnet, Version(5, 0..5)) => (profile.sticky(), Stop::Never),
         (Line::Sonnet, Version(4, 6..)) => (profile.without(&[Max]), Stop::Omitted),
         (Line::Fable, Version(5.., _)) => (Profile::FULL.default(Medium).sticky(), Stop::Never),
@@ -88,6 +94,7 @@ fn family(model: &Model<'_>) -> Family {
 
 fn shape_other(request: &Request<'_>, family: Family) -> Edits {
     const NOVA: &str = "/additionalModelRequestFields/reasoningConfig";
+    const NOVA_TOP_K: &str = "/additionalModelRequestFields/inferenceConfig/topK";
     const GPT_OSS: &str = "/additionalModelRequestFields/reasoning_effort";
     let mut edits = Edits::new();
     drop_banned_tiers(request, CONVERSE.tiers, &mut edits);
@@ -99,8 +106,8 @@ fn shape_other(request: &Request<'_>, family: Family) -> Edits {
         (Family::Nova2, Some(effort)) => {
             edits.set(NOVA, json!({"type": "enabled", "maxReasoningEffort": effort}));
             if effort == High.as_str() {
-                for field in [CONVERSE.temperature, CONVERSE.top_p] {
-                    edits.remove(field).because("the model takes no custom sampling at high effort");
+                for field in [CONVERSE.temperature, CONVERSE.top_p, CONVERSE.max_tokens, NOVA_TOP_K] {
+                    edits.remove(field).because("the model refuses it at high effort");
                 }
             }
         }
@@ -144,10 +151,15 @@ impl Provider for Bedrock {
         if request.dialect != Some(Dialect::BEDROCK_CONVERSE) {
             return Ok(None);
         }
-        Ok(Some(match family(&request.model) {
+        let mut edits = match family(&request.model) {
             Family::Claude => claude(&request.model).1.shape(request, &CONVERSE)?,
             other => shape_other(request, other),
-        }))
+        };
+        if request.level.is_some() {
+            // Converse's own spelling of an effort, which would compete with the level.
+            edits.remove("/outputConfig/effort");
+        }
+        Ok(Some(edits))
     }
 }
 

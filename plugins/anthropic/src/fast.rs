@@ -13,8 +13,12 @@ const TIER: &str = "/service_tier";
 const PRIORITY: &str = "auto";
 const STANDARD: &str = "standard_only";
 
+/// The first version of each line that takes `speed`.
+const SPEED_SINCE: [(Line, Version); 3] =
+    [(Line::Opus, Version(4, 8)), (Line::Fable, Version(5, 2)), (Line::Mythos, Version(5, 2))];
+
 pub(crate) fn write(request: &Request<'_>, claude: &Claude, edits: &mut Edits) {
-    let has_speed = claude.is(Line::Opus, Version(4, 8));
+    let has_speed = SPEED_SINCE.iter().any(|&(line, since)| claude.is(line, since));
     let has_tiers = !claude.is(Line::Opus, Version(5, 0)) && !claude.is(Line::Sonnet, Version(5, 0));
     if !has_tiers {
         edits.remove(TIER).because("the model has no service tiers");

@@ -1,6 +1,7 @@
 //! Google's model families.
 
 use thinkdial_plugin_api::{
+    Facts,
     Level::*,
     Model, Profile,
     vendor::{Ladder, Version, lists_efforts},
@@ -28,6 +29,7 @@ pub(crate) enum Control {
 
 const MENU: Profile = Profile::BASE.with(&[Adaptive]);
 
+const GEMINI_4: Family = Family { menu: MENU, control: Control::Level(Ladder::new(&[Low, Medium, High])) };
 const PRO_3: Family = Family {
     menu: Profile::new(&[Off, Low, Adaptive, High]).sticky(),
     control: Control::Level(Ladder::new(&[Low, High])),
@@ -44,7 +46,7 @@ impl Family {
     pub(crate) fn of(model: &Model<'_>) -> Family {
         let id = model.id.to_ascii_lowercase();
         let after_slashes = id.match_indices('/').map(|(at, _)| &id[at + 1..]);
-        std::iter::once(&*id).chain(after_slashes).find_map(named).unwrap_or_else(|| {
+        std::iter::once(&*id).chain(after_slashes).find_map(|name| named(name, model.facts)).unwrap_or_else(|| {
             // A Gemini that is newer than this table takes the levels that its row lists.
             let listed = id.contains("gemini") && lists_efforts(model.facts);
             match (listed, model.facts.levels()) {
@@ -57,11 +59,12 @@ impl Family {
     }
 }
 
-fn named(name: &str) -> Option<Family> {
+fn named(name: &str, facts: Facts<'_>) -> Option<Family> {
     let Some(name) = name.strip_prefix("gemini-") else { return name.starts_with("gemma-4").then_some(GEMMA_4) };
     let (version, kind) = Version::read(name, '.').map_or((None, name), |(version, rest)| (Some(version), rest));
     let is = |word: &str| kind.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     Some(match version {
+        Some(Version(4, _)) if !lists_efforts(facts) => GEMINI_4,
         Some(Version(3, _)) if is("-pro") => PRO_3,
         Some(Version(3, 7..)) if is("-flash") => FLASH_3_7,
         Some(Version(3, _)) if is("-flash") => FLASH_3,

@@ -16,7 +16,11 @@ const ID: &str = "google";
 const DIALECTS: [Dialect<'static>; 2] = [Dialect::GOOGLE_GENERATIVE_AI, Dialect::new("google-vertex")];
 
 /// The current models, with the levels that each lacks.
-const MODELS: [(&str, &[Level]); 16] = [
+const MODELS: [(&str, &[Level]); 20] = [
+    ("gemini-4-argon", &[Minimal]),
+    ("gemini-4-carbon", &[Minimal]),
+    ("gemini-4-hydrogen", &[Minimal]),
+    ("gemini-4-neon", &[Minimal]),
     ("gemini-3.8-flash", &[Minimal]),
     ("gemini-3.7-flash", &[Minimal]),
     ("gemini-3.6-flash", &[]),

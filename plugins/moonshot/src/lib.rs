@@ -75,7 +75,12 @@ impl Provider for Moonshot {
     fn models() -> Vec<Row> {
         let models = ["kimi-k3", "kimi-k2.7-code", "kimi-k2.7-code-highspeed", "kimi-k2.6", "kimi-k2.5"];
         let row = |id| Row::new(ID, id).reasoning(true);
-        models.map(row).into_iter().chain([row("kimi-k2-thinking").without(&[Off])]).collect()
+        // Like K3, these always think, have no switch and fix their sampling. Unlike it, they have a choice of effort.
+        let k3_1 = ["kimi-k3.1-pro", "kimi-k3.1-pro-highspeed"].map(|id| {
+            let row = row(id).efforts(&["low", "high", "max"]).without(&[Off, Minimal, Medium]);
+            row.with("compat.thinkingFormat", "openai").with("compat.supportsTemperature", false)
+        });
+        models.map(row).into_iter().chain(k3_1).chain([row("kimi-k2-thinking").without(&[Off])]).collect()
     }
 
     fn resolve_thinking_profile(model: &Model<'_>) -> Option<Profile> {

@@ -3,15 +3,15 @@
 use thinkdial_plugin_api::{
     Dialect, Edits,
     Level::{self, *},
-    Request, json,
+    Request,
     vendor::{
         Ladder, Version,
         chat::{self, Format},
-        lists_efforts, note_unsent, param, responses,
+        lists_efforts, note_unsent, responses,
     },
 };
 
-use crate::{CODEX, OWN_HOSTS, family::Family};
+use crate::{CODEX, OWN_HOSTS, family::Family, update};
 
 pub(crate) fn shape_chat(request: &Request<'_>, family: &Family) -> Edits {
     let mut edits = Edits::new();
@@ -52,7 +52,7 @@ pub(crate) fn shape_responses(request: &Request<'_>, family: &Family) -> Edits {
     drop_sampling(request, family, effort.unwrap_or_else(|| request.body.get(responses::EFFORT)), &mut edits);
     responses::shape(request, edits, |_, edits| {
         let effort = effort.flatten();
-        let first = effort.and_then(|effort| update_in_place(request, effort, edits));
+        let first = effort.and_then(|effort| update::in_place(request, family, effort, edits));
         responses::write(request, first.or(effort), edits);
     })
 }
@@ -93,28 +93,8 @@ fn drop_sampling(request: &Request<'_>, family: &Family, effort: Option<&str>, e
         for field in ["/temperature", "/top_p"] {
             edits.remove(field).because("the model takes no custom sampling at this effort");
         }
+        for field in ["/logprobs", "/top_logprobs"] {
+            edits.remove(field).because("the model reports no log probabilities at this effort");
+        }
     }
-}
-
-/// With `params.keepCachedEffort`, sends a change of effort as an input item, which keeps the prompt cache valid.
-/// Returns the conversation's first effort, which the body has at its top level and must keep there.
-fn update_in_place<'a>(request: &Request<'a>, effort: &str, edits: &mut Edits) -> Option<&'a str> {
-    let body = request.body;
-    param::<bool>(request, "keepCachedEffort").filter(|&wanted| wanted)?;
-    let first = body.get(responses::EFFORT)?;
-    let rewrites_history = body.get("/truncation") == Some("auto") || body.has("/context_management");
-    if rewrites_history || body.get("/reasoning/mode") == Some("pro") || !body.has("/input/-1") {
-        return None;
-    }
-    // When the server holds the history, an earlier update may be in force unseen.
-    let stored = body.has("/previous_response_id") || body.has("/conversation");
-    let current = body.each::<&str>("/input/*/reasoning/effort").last().or((!stored).then_some(first));
-    if current != Some(effort) {
-        let place = if body.get("/input/-1/role") == Some("user") { "/input/-1" } else { "/input/-" };
-        edits.insert(place, json!({"type": "configuration_update", "reasoning": {"effort": effort}}));
-        edits.note(format!(
-            "The effort {effort} travels as a configuration_update item. Keep that item in the history."
-        ));
-    }
-    Some(first)
 }

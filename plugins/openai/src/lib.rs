@@ -2,6 +2,7 @@
 
 mod effort;
 mod family;
+mod update;
 
 use family::Family;
 use thinkdial_plugin_api::{

@@ -63,12 +63,20 @@ impl Provider for Xai {
     }
 
     fn shape_request(request: &Request<'_>) -> Result<Option<Edits>> {
-        let Some(Family { efforts, .. }) = family(&request.model) else { return Ok(None) };
-        Ok(match request.dialect {
-            Some(Dialect::OPENAI_RESPONSES) => Some(responses::shape_on(request, efforts)),
-            Some(Dialect::OPENAI_COMPLETIONS) => Some(chat::shape_on(request, Format::OpenAi, efforts)),
-            _ => None,
-        })
+        let efforts = family(&request.model).map(|family| family.efforts);
+        let mut edits = match (request.dialect, efforts) {
+            (Some(Dialect::OPENAI_RESPONSES), Some(efforts)) => responses::shape_on(request, efforts),
+            (Some(Dialect::OPENAI_RESPONSES), None) => responses::shape_by_row(request),
+            (Some(Dialect::OPENAI_COMPLETIONS), Some(efforts)) => chat::shape_on(request, Format::OpenAi, efforts),
+            (Some(Dialect::OPENAI_COMPLETIONS), None) => chat::shape_by_row(request, Format::OpenAi),
+            _ => return Ok(None),
+        };
+        if request.model.facts.reasoning() == Some(true) {
+            for field in ["/presence_penalty", "/frequency_penalty", "/stop"] {
+                edits.remove(field).because("xAI refuses it on a model that reasons");
+            }
+        }
+        Ok(Some(edits))
     }
 }
 

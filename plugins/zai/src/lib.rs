@@ -68,7 +68,9 @@ impl Provider for Zai {
     }
 
     fn models() -> Vec<Row> {
-        MODELS.map(|id| Row::new(ID, id).reasoning(true)).into()
+        let row = |id| Row::new(ID, id).reasoning(true);
+        let newest = row("glm-5.4").efforts(&["low", "high", "max"]).without(&[Off, Minimal, Medium]);
+        MODELS.map(row).into_iter().chain([newest]).collect()
     }
 
     fn resolve_thinking_profile(model: &Model<'_>) -> Option<Profile> {

@@ -32,7 +32,6 @@ impl Runtime {
         let mut backoff = BACKOFF.into_iter();
         loop {
             let call = settle()?;
-            call.notice.iter().for_each(|notice| relay.tell(Event::Notice(notice)));
             let outgoing = Outgoing::new(self.host(), &self.0.clients, &call, question)?;
             let mut listener = relay.listen(&call, outgoing.report.clone(), outgoing.audience.clone());
             let failure = match cancel.run_until_cancelled(outgoing.send(&mut |chunk| listener.take(chunk))).await {

@@ -55,7 +55,7 @@ impl Request {
 /// A step of a run. Whatever an event holds, the message's sender may see.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
-    /// An interim message of ours: the reply to inline directives, a retry, a fallback, the end of fast mode's `auto`.
+    /// An interim message of ours: the reply to inline directives, a remapped level, a retry, a fallback.
     Notice(&'a str),
     /// The message changed the session's settings, which are now these.
     SessionChanged(&'a Session),

@@ -41,6 +41,11 @@ impl<'a> Relay<'a> {
 
     /// Starts on the reply to one call.
     pub(crate) fn listen(&mut self, call: &Call, report: CallReport, audience: String) -> Listener<'_, 'a> {
+        // A retry or a tool round has the notes of the call before it.
+        let is_new_model = self.reports.last().is_none_or(|last| last.model != report.model);
+        for notice in report.notes.iter().filter(|_| is_new_model).chain(&call.notice) {
+            self.tell(Event::Notice(notice));
+        }
         self.tell(Event::Calling(&report));
         let reply = Reply { model: report.model.clone(), ..Reply::default() };
         self.reports.push(report);

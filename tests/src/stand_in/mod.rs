@@ -19,3 +19,4 @@ mod wire;
 pub use claude::{Claude, Launched};
 pub use reply::{Gate, Reply};
 pub use server::{KEY, PROVIDERS, Received, StandIn};
+pub use wire::SIGNATURE;

@@ -86,8 +86,11 @@ impl StandIn {
     pub fn providers(&self) -> Value {
         let provider = |(id, api): (&str, &str)| {
             let base_url = self.url() + if api.starts_with("openai") { "/v1" } else { "" };
-            let models =
+            let mut models =
                 json!([{"id": "thinker", "reasoning": true, "maxTokens": 32000}, {"id": "plain", "reasoning": false}]);
+            if api.starts_with("openai") {
+                models[0]["compat"] = json!({"supportsReasoningEffort": true});
+            }
             (id.to_owned(), json!({"api": api, "baseUrl": base_url, "apiKey": KEY, "models": models}))
         };
         Value::Object(PROVIDERS.into_iter().map(provider).collect())

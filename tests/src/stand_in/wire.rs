@@ -22,7 +22,7 @@ pub(super) enum Why {
 }
 
 /// Every signature, with characters that a careless re-encoding would change.
-const SIGNATURE: &str = "c2ln/+bmVk==";
+pub const SIGNATURE: &str = "c2ln/+bmVk==";
 
 /// The dialect that is spoken at `path`.
 pub(super) fn speaker(path: &str) -> Option<Box<dyn Speaker>> {

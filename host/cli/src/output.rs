@@ -86,7 +86,15 @@ pub(crate) fn print(result: impl Display) -> io::Result<()> {
 }
 
 pub(crate) fn print_json(result: impl Serialize) -> io::Result<()> {
-    io::stdout().write_all((serde_json::to_string_pretty(&result)? + "\n").as_bytes())
+    let mut json = String::new();
+    for c in serde_json::to_string_pretty(&result)?.chars() {
+        match c {
+            // JSON allows these control characters as they are, and a terminal obeys them.
+            '\u{7f}'..='\u{9f}' => json += &format!("\\u{:04x}", u32::from(c)),
+            _ => json.push(c),
+        }
+    }
+    io::stdout().write_all((json + "\n").as_bytes())
 }
 
 /// Shows warnings and errors, or as much as `THINKDIAL_LOG` asks for.

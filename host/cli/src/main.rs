@@ -1,9 +1,11 @@
 //! The `thinkdial` command line: argument parsing and printing only.
 
 mod catalog;
+mod chat;
 mod explain;
 mod global;
 mod models;
+mod network;
 mod output;
 mod plugin;
 mod shape;
@@ -38,6 +40,8 @@ enum Command {
     Models(models::Args),
     /// Put a level into the request body on standard input
     Shape(shape::Args),
+    /// Talk to a model, once or interactively
+    Chat(chat::Args),
     /// Keep catalogs of models
     #[command(subcommand)]
     Catalog(catalog::Command),
@@ -57,6 +61,7 @@ fn main() -> ExitCode {
         Command::Explain(args) => explain::run(&global, args),
         Command::Models(args) => models::run(&global, args),
         Command::Shape(args) => shape::run(&global, args),
+        Command::Chat(args) => chat::run(&global, args),
         Command::Catalog(command) => catalog::run(&global, command),
         Command::Plugin(command) => plugin::run(&global, command),
         Command::Rpc => rpc(&global),

@@ -82,9 +82,13 @@ impl Host {
 }
 
 impl State {
-    /// The given agent, else the session's, else the one that its key names. An unknown one would have no limits.
+    /// The given agent, else the session's, else the one that its key names.
     pub(crate) fn agent_for<'a>(&self, key: &'a str, session: &'a Session, given: Option<&'a str>) -> Result<&'a str> {
-        let id = given.or(session.agent_id.as_deref()).or_else(|| session::agent_of(key)).unwrap_or(MAIN_AGENT);
+        self.known_agent(given.or(session.agent_id.as_deref()).or_else(|| session::agent_of(key)).unwrap_or(MAIN_AGENT))
+    }
+
+    /// Refuses an agent that the configuration lacks: a misspelt one would escape its limits.
+    pub(crate) fn known_agent<'a>(&self, id: &'a str) -> Result<&'a str> {
         if self.config.has_agent(id) { Ok(id) } else { Err(Error::UnknownAgent(id.chars().take(100).collect())) }
     }
 

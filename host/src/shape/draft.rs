@@ -59,7 +59,7 @@ fn slots<'a>(children: &[Child<'a>]) -> Vec<Slot<'a>> {
 
 impl<'a> Node<'a> {
     pub(super) fn of(body: &Body<'a>) -> Node<'a> {
-        Node::Object(slots(&body.members))
+        if body.members.is_empty() { Node::Text(body.object) } else { Node::Object(slots(&body.members)) }
     }
 
     /// Sets a field, creating the objects on the way to it.
@@ -76,6 +76,10 @@ impl<'a> Node<'a> {
         let Some((step, rest)) = body::split(pointer) else {
             return !matches!(std::mem::replace(self, Node::Gone), Node::Gone);
         };
+        if self.is_empty() {
+            // Opening it would lose the space between its brackets.
+            return false;
+        }
         let removed = match self.open() {
             Node::Object(members) => members.iter_mut().filter(|member| member.is(&step)).fold(false, |any, member| {
                 let removed = member.node.remove(rest);
@@ -188,7 +192,7 @@ impl<'a> Node<'a> {
     fn is_empty(&self) -> bool {
         match self {
             Node::Array(items) => items.is_empty(),
-            Node::Text(text) if text.starts_with('[') => text[1..].trim_ascii_start().starts_with(']'),
+            Node::Text(text) if text.starts_with(['[', '{']) => text[1..].trim_ascii_start().starts_with([']', '}']),
             _ => self.is_absent(),
         }
     }

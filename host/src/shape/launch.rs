@@ -13,8 +13,9 @@ impl Host {
         level: Option<Level>,
         args: Vec<String>,
     ) -> Result<Launch> {
-        let state = self.state();
-        let subject = Subject::for_turn(&state, model.into())?;
+        let (state, model) = (self.state(), model.into());
+        model.agent_id.map(|id| state.known_agent(id)).transpose()?;
+        let subject = Subject::for_turn(&state, model)?;
         subject.shape_launch(subject.fit(level)?, args)
     }
 }

@@ -79,7 +79,9 @@ impl Host {
         options: &ShapeOptions<'_>,
         body: impl AsRef<[u8]>,
     ) -> Result<Shaped> {
-        Subject::new(&self.state(), model.into())?.shape(options, body.as_ref())
+        let (state, model) = (self.state(), model.into());
+        model.agent_id.map(|id| state.known_agent(id)).transpose()?;
+        Subject::new(&state, model)?.shape(options, body.as_ref())
     }
 
     /// The same for a parsed body. Only the top-level fields that change are parsed again.

@@ -52,10 +52,8 @@ fn grid(models: &[Overview]) -> Table {
     let headings = ["model"].into_iter().chain(Level::ALL.map(Level::as_str)).chain(["fast", ""]);
     table.row(headings.map(|heading| cell(BOLD, heading)));
     for model in models {
-        let mark = |level| match model.levels.iter().find(|offer| offer.id == level) {
-            None => cell(DIM, "·"),
-            Some(_) if level == model.default_level => cell(GOOD.bold(), "◉"),
-            Some(_) => cell(GOOD, "○"),
+        let mark = |level| {
+            output::level_mark(model.levels.iter().any(|offer| offer.id == level), level == model.default_level)
         };
         let name = cell(PLAIN, format_args!("{}/{}", model.provider, model.model));
         let fast = if model.fast_mode_applies { cell(GOOD, "○") } else { cell(DIM, "·") };
@@ -63,7 +61,7 @@ fn grid(models: &[Overview]) -> Table {
         table.row([name].into_iter().chain(Level::ALL.map(mark)).chain([fast, doubt]));
     }
     table.row([]);
-    table.row([cell(DIM, "◉ default  ○ offered  · not offered")]);
+    table.row([cell(DIM, output::LEVEL_LEGEND)]);
     table
 }
 

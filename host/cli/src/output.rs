@@ -36,6 +36,17 @@ pub(crate) fn cell(style: Style, text: impl Display) -> Cell {
     Cell(style, Inert(text).to_string())
 }
 
+/// One cell of a grid of models against levels.
+pub(crate) fn level_mark(is_offered: bool, is_default: bool) -> Cell {
+    match (is_offered, is_default) {
+        (false, _) => cell(DIM, "·"),
+        (true, false) => cell(GOOD, "○"),
+        (true, true) => cell(GOOD.bold(), "◉"),
+    }
+}
+
+pub(crate) const LEVEL_LEGEND: &str = "◉ default  ○ offered  · not offered";
+
 /// Rows in aligned columns. A row's last cell may be of any length and have several lines.
 #[derive(Default)]
 pub(crate) struct Table(Vec<Vec<Cell>>);

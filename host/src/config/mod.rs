@@ -23,7 +23,7 @@ mod plugins;
 mod providers;
 mod secret;
 mod spelling;
-mod syntax;
+pub(crate) mod syntax;
 mod view;
 
 use std::{

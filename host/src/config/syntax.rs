@@ -9,7 +9,7 @@ use super::{ConfigError, SECTIONS, operator, spelling};
 use crate::limits;
 
 /// The document, and a warning for each value in our sections that a repeated key hides.
-pub(super) fn parse(text: &str) -> Result<(Value, Vec<String>), ConfigError> {
+pub(crate) fn parse(text: &str) -> Result<(Value, Vec<String>), ConfigError> {
     match json5::from_str::<Document>(text) {
         Ok(Document(document, warnings)) => Ok((document, warnings)),
         // A file with nothing but comments is a configuration with nothing set.

@@ -83,7 +83,8 @@ impl Sources {
         self.seen.clear();
         let config = self.load_config(&mut in_use)?;
         let registry = Arc::new(Registry::new(self.find_plugins(&config, &mut in_use)?, &config));
-        let catalog = self.load_catalogs(&registry, &mut in_use)?.with_overlay(&registry, &discovered, &config);
+        let catalog = self.load_catalogs(&registry, &mut in_use, log::Level::Warn)?;
+        let catalog = catalog.with_overlay(&registry, &discovered, &config);
         self.in_use = in_use;
         Ok(State { config, registry, catalog, discovered })
     }
@@ -91,7 +92,7 @@ impl Sources {
     /// The same state with the catalogs read again.
     pub(super) fn load_over(&mut self, old: &State) -> Result<State> {
         let mut in_use = self.in_use.clone();
-        let catalog = self.load_catalogs(&old.registry, &mut in_use)?;
+        let catalog = self.load_catalogs(&old.registry, &mut in_use, log::Level::Debug)?;
         self.in_use = in_use;
         let catalog = catalog.with_overlay(&old.registry, &old.discovered, &old.config);
         Ok(State {
@@ -160,7 +161,13 @@ impl Sources {
         library
     }
 
-    fn load_catalogs(&mut self, registry: &Registry, in_use: &mut BTreeSet<PathBuf>) -> Result<Catalog> {
+    /// Skipped rows are logged at `level`.
+    fn load_catalogs(
+        &mut self,
+        registry: &Registry,
+        in_use: &mut BTreeSet<PathBuf>,
+        level: log::Level,
+    ) -> Result<Catalog> {
         let folder = self.home.as_ref().map(Home::catalogs).filter(|folder| self.look_at(folder).is_some());
         let kept = folder.map(|folder| file::list(&folder, "json").map_err(|error| Error::file(&folder, error)));
         let mut imports = Vec::new();
@@ -169,8 +176,8 @@ impl Sources {
             let was_named = self.catalogs.contains(&path);
             match read_catalog(&path, registry) {
                 Ok(import) => {
-                    // The rows that a kept catalog skips were named when it was imported.
-                    let level = if was_named { log::Level::Warn } else { log::Level::Debug };
+                    // The rows that a published catalog skips were named when it was imported.
+                    let level = if was_named || import.is_users_own { level } else { log::Level::Debug };
                     import.skipped.iter().for_each(|row| log::log!(level, "{}: skipped {row}", path.display()));
                     imports.push(import);
                     in_use.insert(path);

@@ -200,6 +200,17 @@ fn a_catalog_works_the_same_when_it_is_named_or_dropped_into_the_folder() {
 }
 
 #[test]
+fn a_users_own_rows_may_be_json5_and_their_mistakes_are_pointed_out() {
+    let cli = Cli::new();
+    let rows = "// Ours.\n[{provider: 'acme', id: 'm', api: 'openai-completions', compat: {thinkingFormat: 'qwn'}},
+        {provider: 'acme', id: 'odd', reasoning: 'yes'},]";
+    cli.write("catalogs/ours.json", rows);
+    let ran = cli.pipe(["shape", "acme/m", "--think", "low"], "{}");
+    assert!(ran.err.contains("skipped row 2: acme/odd") && ran.err.contains(r#""qwn" is not known"#), "{ran:?}");
+    assert_eq!(ran.json(), json!({}));
+}
+
+#[test]
 fn an_import_changes_neither_the_menu_nor_the_request_of_a_built_in_row() {
     let plain = Host::new();
     let row = |provider: &str, id: &str| {

@@ -8,6 +8,7 @@ use super::lenient::Text;
 /// The fact that names the controls that a model has and that no request can carry.
 pub(crate) const UNSENT: &str = "compat.unsentControls";
 
+const KINDS: [&str; 3] = ["effort", "toggle", "budget_tokens"];
 const NO_EFFORT: &str = "none";
 
 #[derive(Deserialize)]
@@ -36,9 +37,10 @@ pub(super) fn describe(
 ) -> Row {
     let (mut efforts, mut switch, mut budget, mut unsent) = (Vec::new(), false, false, Vec::new());
     for option in options {
-        match (&*option.kind.0, package) {
+        let kind = option.kind.0.trim();
+        match (KINDS.into_iter().find(|known| known.eq_ignore_ascii_case(kind)).unwrap_or(kind), package) {
             ("effort", _) => {
-                efforts = option.values.iter().flatten().map(|effort| &*effort.0).collect();
+                efforts = option.values.iter().flatten().map(|effort| effort.0.trim()).collect();
                 unsent.extend(package.is_none().then_some("effort"));
             }
             ("toggle", Some(package)) if package.has_switch || has_plugin => switch = true,

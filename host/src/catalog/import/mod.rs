@@ -8,11 +8,11 @@ use std::fmt::Display;
 
 pub(crate) use controls::UNSENT;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::{Value, error::Category, value::RawValue};
 use thinkdial_plugin_api::{Endpoint, Model, Row};
 
 use self::lenient::{Object, Text};
-use crate::{Error, Result, limits, plugin::Registry};
+use crate::{Error, Result, config::syntax, limits, plugin::Registry};
 
 /// One catalog, read.
 #[derive(Default)]
@@ -24,21 +24,29 @@ pub(crate) struct Import {
     pub(crate) endpoints: Vec<Endpoint>,
     /// Each row that was left out, with the reason.
     pub(crate) skipped: Vec<String>,
+    /// Whether it is a list of rows, whose faults the user can mend, and not a published catalog.
+    pub(crate) is_users_own: bool,
 }
 
 /// Reads a catalog in any of the known shapes, and refuses one that has no usable model.
 pub(crate) fn read(name: &str, text: &str, registry: &Registry) -> Result<Import> {
     let mut import = Import { name: name.into(), ..Import::default() };
-    let problem = match import.read(text, registry) {
+    let read = match text.trim_start().as_bytes().first() {
+        None => Err(format!("it is empty; {KINDS}")),
+        Some(b'{') => import.read_published(text, registry).map_err(|error| match error.classify() {
+            Category::Eof => format!("it is cut short: {error}; fetch or save it again"),
+            Category::Data => format!("it is not a catalog: {error}; {KINDS}"),
+            _ => format!("it is not valid JSON: {error}; {KINDS}"),
+        }),
+        Some(_) => import.read_rows(text),
+    };
+    let problem = match read {
         Ok(()) if !import.rows.is_empty() => return Ok(import),
         Ok(()) => {
             let first = import.skipped.first().map(|row| format!(" ({row})")).unwrap_or_default();
             format!("it has no usable model{first}; {KINDS}")
         }
-        Err(_) if text.trim().is_empty() => format!("it is empty; {KINDS}"),
-        Err(error) if error.is_eof() => format!("it is cut short: {error}; fetch or save it again"),
-        Err(error) if error.is_syntax() => format!("it is not valid JSON: {error}; {KINDS}"),
-        Err(error) => format!("it is not a catalog: {error}; {KINDS}"),
+        Err(problem) => problem,
     };
     Err(Error::File { name: name.into(), problem })
 }
@@ -58,15 +66,18 @@ struct Listed {
 }
 
 impl Import {
-    fn read(&mut self, text: &str, registry: &Registry) -> serde_json::Result<()> {
-        if text.trim_start().starts_with('[') {
-            for (index, row) in serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter().enumerate() {
-                // By way of a value, so that an error names no position, which would be one within the row.
-                let row = serde_json::from_str(row.get()).and_then(serde_json::from_value::<Row>);
-                self.add(format_args!("row {}", index + 1), row);
-            }
-            return Ok(());
+    /// People write these, and copy them from their configuration, so they are JSON5 too.
+    fn read_rows(&mut self, text: &str) -> Result<(), String> {
+        let (document, _) = syntax::parse(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
+        let Value::Array(rows) = document else { return Err(format!("it is not a catalog; {KINDS}")) };
+        for (index, row) in rows.into_iter().enumerate() {
+            self.add(format_args!("row {}", index + 1), serde_json::from_value::<Row>(row));
         }
+        self.is_users_own = true;
+        Ok(())
+    }
+
+    fn read_published(&mut self, text: &str, registry: &Registry) -> serde_json::Result<()> {
         let providers: models_dev::Providers<'_> = serde_json::from_str(text)?;
         match providers.get(&Text("data".into())) {
             Some(Object(None)) => self.read_model_list(serde_json::from_str(text)?, registry),

@@ -8,6 +8,7 @@ mod models;
 mod network;
 mod output;
 mod plugin;
+mod serve;
 mod shape;
 
 use std::{io, process::ExitCode};
@@ -48,6 +49,8 @@ enum Command {
     /// List, write, check and install plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
+    /// Start the gateway, and print the link to its web chat
+    Serve(serve::Args),
     /// Answer JSON-RPC 2.0 on standard input and output, one message a line
     Rpc,
     /// Print a shell's completion script
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Chat(args) => chat::run(&global, args),
         Command::Catalog(command) => catalog::run(&global, command),
         Command::Plugin(command) => plugin::run(&global, command),
+        Command::Serve(args) => serve::run(&global, args),
         Command::Rpc => rpc(&global),
         Command::Completions { shell } => completions(shell),
     };
@@ -80,7 +84,7 @@ fn main() -> ExitCode {
 fn rpc(global: &Global) -> Outcome {
     let host = global.long_running_host()?;
     thinkdial_gateway::reload_on_change(host.clone(), || {});
-    thinkdial_gateway::serve_rpc(&host, io::stdin().lock(), io::stdout().lock())?;
+    thinkdial_gateway::serve_rpc(&host, io::stdin().lock(), io::stdout())?;
     Ok(ExitCode::SUCCESS)
 }
 

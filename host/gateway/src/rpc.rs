@@ -3,13 +3,23 @@
 use std::{
     borrow::Cow,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    thread,
 };
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{error::Category, json, value::RawValue};
-use thinkdial::{Host, limits};
+use thinkdial::{Host, config::Scope, limits};
 
-use crate::methods::{Caller, Fault, Request};
+use crate::{
+    event::{Event, Outlet},
+    methods::{Caller, Fault, Method, Request},
+    service::{Service, executor, lock},
+};
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
@@ -20,32 +30,92 @@ const SERVER_ERROR: i32 = -32000;
 /// As much as a pipe holds.
 const BUFFER: usize = 1 << 16;
 
-/// Answers the requests on `input`, in order, until it ends. A bad line gets an error and the next is served.
-pub fn serve_rpc(host: &Host, input: impl Read, output: impl Write) -> io::Result<()> {
-    let (mut input, mut output) = (BufReader::with_capacity(BUFFER, input), BufWriter::with_capacity(BUFFER, output));
-    let mut line = Vec::new();
-    loop {
-        // Answers to requests that came together leave together, and none waits for a request that has not come.
-        if !input.buffer().contains(&b'\n') {
-            output.flush()?;
+/// Answers the requests on `input`, in order, until it ends and so have the runs that it started.
+///
+/// A bad line gets an error and the next is served. From the first run on, events go out as notifications.
+pub fn serve_rpc(host: &Host, input: impl Read, output: impl Write + Send) -> io::Result<()> {
+    let (sender, events) = mpsc::channel();
+    let outlet = Arc::new(Notifications { sender, is_heard: AtomicBool::new(false) });
+    let service = Service::new(host.clone(), outlet.clone());
+    let (mut input, mut line) = (BufReader::with_capacity(BUFFER, input), Vec::new());
+    let output = Mutex::new(BufWriter::with_capacity(BUFFER, output));
+    let mut serve_line = || serve_line(&service, &mut input, &mut line, &output);
+
+    // Until there is a run, there is no thread to start or to wait for.
+    while !outlet.is_heard.load(Ordering::Relaxed) {
+        if !serve_line()? {
+            return Ok(());
         }
-        line.clear();
-        if input.by_ref().take(limits::REQUEST.bytes as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-            return output.flush();
+    }
+    thread::scope(|scope| {
+        let notifying = scope.spawn(|| notify(events, &output).inspect_err(|_| service.runs.close()));
+        let served = std::iter::repeat_with(serve_line).find(|served| !matches!(served, Ok(true))).transpose();
+        executor().block_on(service.runs.ended());
+        outlet.sender.send(None).ok();
+        served.and(notifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// Hands events to the thread that writes them. `None` ends it.
+struct Notifications {
+    sender: mpsc::Sender<Option<Event>>,
+    /// Set by the first run's first event. A program that starts no run gets only responses.
+    is_heard: AtomicBool,
+}
+
+impl Outlet for Notifications {
+    fn publish(&self, event: Event) {
+        self.is_heard.store(true, Ordering::Relaxed);
+        if event.audience.includes(Some(Scope::Admin)) {
+            // If the writer has failed, the runs are being stopped.
+            self.sender.send(Some(event)).ok();
         }
-        match limits::REQUEST.check(line.strip_suffix(b"\n").unwrap_or(&line).len()) {
-            Ok(()) => answer_line(host, &line, &mut output)?,
-            Err(too_large) => {
-                Response::refusal(INVALID_REQUEST, too_large.to_string()).write_line(&mut output)?;
-                output.flush()?;
-                line = Vec::new();
-                input.skip_until(b'\n')?;
-            }
-        }
+    }
+
+    fn listeners(&self) -> usize {
+        self.is_heard.load(Ordering::Relaxed).into()
     }
 }
 
-fn answer_line(host: &Host, line: &[u8], output: &mut impl Write) -> io::Result<()> {
+fn notify(events: mpsc::Receiver<Option<Event>>, output: &Mutex<impl Write>) -> io::Result<()> {
+    events.into_iter().map_while(|event| event).try_for_each(|Event { name, payload, .. }| {
+        let mut output = lock(output);
+        writeln!(output, r#"{{"jsonrpc":"2.0","method":"{name}","params":{payload}}}"#)?;
+        output.flush()
+    })
+}
+
+/// Reads and answers one line. `false` at the end of the input.
+fn serve_line(
+    service: &Arc<Service>,
+    input: &mut BufReader<impl Read>,
+    line: &mut Vec<u8>,
+    output: &Mutex<impl Write>,
+) -> io::Result<bool> {
+    // Answers to requests that came together leave together, and none waits for a request that has not come.
+    if !input.buffer().contains(&b'\n') {
+        lock(output).flush()?;
+    }
+    line.clear();
+    if input.by_ref().take(limits::REQUEST.bytes as u64 + 1).read_until(b'\n', line)? == 0 {
+        return Ok(false);
+    }
+    // Held while the method runs, so that the answer to `chat.send` is ahead of its run's events.
+    let mut output = lock(output);
+    match limits::REQUEST.check(line.strip_suffix(b"\n").unwrap_or(line).len()) {
+        Ok(()) => answer_line(service, line, &mut *output)?,
+        Err(too_large) => {
+            Response::refusal(INVALID_REQUEST, too_large.to_string()).write_line(&mut *output)?;
+            output.flush()?;
+            drop(output);
+            *line = Vec::new();
+            input.skip_until(b'\n')?;
+        }
+    }
+    Ok(true)
+}
+
+fn answer_line(service: &Arc<Service>, line: &[u8], output: &mut impl Write) -> io::Result<()> {
     let line = match str::from_utf8(line) {
         Ok(line) => line.trim_start_matches('\u{feff}').trim_ascii(),
         Err(error) => return Response::refusal(PARSE_ERROR, format!("send UTF-8: {error}")).write_line(output),
@@ -55,10 +125,10 @@ fn answer_line(host: &Host, line: &[u8], output: &mut impl Write) -> io::Result<
     }
     let batch = line.starts_with('[').then(|| serde_json::from_str::<Vec<&RawValue>>(line).ok()).flatten();
     let Some(batch) = batch.filter(|batch| !batch.is_empty()) else {
-        return answer(host, line).map_or(Ok(()), |response| response.write_line(output));
+        return answer(service, line).map_or(Ok(()), |response| response.write_line(output));
     };
     let mut opening = "[";
-    for response in batch.iter().filter_map(|message| answer(host, message.get())) {
+    for response in batch.iter().filter_map(|message| answer(service, message.get())) {
         output.write_all(std::mem::replace(&mut opening, ",").as_bytes())?;
         response.write(output)?;
     }
@@ -82,7 +152,7 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de Raw
 }
 
 /// The response to one message, unless it is a notification.
-fn answer<'a>(host: &Host, text: &'a str) -> Option<Response<'a>> {
+fn answer<'a>(service: &Arc<Service>, text: &'a str) -> Option<Response<'a>> {
     let Message { id, method, params } = match serde_json::from_str(text) {
         Ok(message) => message,
         Err(error) => {
@@ -94,8 +164,9 @@ fn answer<'a>(host: &Host, text: &'a str) -> Option<Response<'a>> {
         let outcome = Err((INVALID_REQUEST, "the request has no method; name one as a string".into()));
         return Some(Response { id: id.unwrap_or(RawValue::NULL), outcome });
     };
-    let request = Request { host, caller: Caller::Owner, params: params.map_or("{}", RawValue::get) };
-    let outcome = request.answer(&method).map_err(|fault| (code_of(&fault), fault.to_string()));
+    let request = Request { service, caller: Caller::Owner, params: params.map_or("{}", RawValue::get) };
+    let outcome = Method::named(&method).and_then(|method| method.answer(&request));
+    let outcome = outcome.map_err(|fault| (code_of(&fault), fault.to_string()));
     Some(Response { id: id?, outcome })
 }
 

@@ -1,5 +1,6 @@
 //! The one table of methods behind `rpc` and the WebSocket. Each is a thin call into the library.
 
+mod chat;
 mod fault;
 mod models;
 mod sessions;
@@ -9,11 +10,18 @@ mod thinking;
 mod turn;
 mod word;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    collections::BTreeSet,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 pub(crate) use fault::Fault;
 use serde::{Deserialize, Serialize};
-use thinkdial::{Host, config::Scope};
+pub(crate) use sessions::Row;
+use thinkdial::{Sender, config::Scope, session::Session};
+
+use crate::service::Service;
 
 /// A method's result as JSON text.
 pub(crate) type Answer = Result<String, Fault>;
@@ -22,25 +30,56 @@ pub(crate) struct Method {
     pub(crate) name: &'static str,
     /// The least that a gateway client needs.
     pub(crate) scope: Scope,
+    pub(crate) work: Work,
     run: fn(&Request<'_>) -> Answer,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Work {
+    /// It only computes.
+    Quick,
+    /// It may wait for the store or a server, so it is never called on an async worker.
+    Slow,
+}
+
 pub(crate) static METHODS: &[Method] = &[
-    Method { name: "thinking.normalize", scope: Scope::Read, run: thinking::normalize },
-    Method { name: "thinking.policy", scope: Scope::Read, run: thinking::policy },
-    Method { name: "thinking.default", scope: Scope::Read, run: thinking::default },
-    Method { name: "fast.default", scope: Scope::Read, run: thinking::fast_default },
-    Method { name: "directives.parse", scope: Scope::Read, run: text::parse },
-    Method { name: "reply.filter", scope: Scope::Read, run: text::filter },
-    Method { name: "request.shape", scope: Scope::Read, run: shape::request },
-    Method { name: "launch.shape", scope: Scope::Read, run: shape::launch },
-    Method { name: "turn.prepare", scope: Scope::Write, run: turn::prepare },
-    Method { name: "sessions.list", scope: Scope::Read, run: sessions::list },
-    Method { name: "sessions.patch", scope: Scope::Write, run: sessions::patch },
-    Method { name: "models.describe", scope: Scope::Read, run: models::describe },
+    Method { name: "thinking.normalize", scope: Scope::Read, work: Work::Quick, run: thinking::normalize },
+    Method { name: "thinking.policy", scope: Scope::Read, work: Work::Quick, run: thinking::policy },
+    Method { name: "thinking.default", scope: Scope::Read, work: Work::Quick, run: thinking::default },
+    Method { name: "fast.default", scope: Scope::Read, work: Work::Quick, run: thinking::fast_default },
+    Method { name: "directives.parse", scope: Scope::Read, work: Work::Quick, run: text::parse },
+    Method { name: "reply.filter", scope: Scope::Read, work: Work::Quick, run: text::filter },
+    Method { name: "request.shape", scope: Scope::Read, work: Work::Quick, run: shape::request },
+    Method { name: "launch.shape", scope: Scope::Read, work: Work::Quick, run: shape::launch },
+    Method { name: "turn.prepare", scope: Scope::Write, work: Work::Slow, run: turn::prepare },
+    Method { name: "sessions.list", scope: Scope::Read, work: Work::Slow, run: sessions::list },
+    Method { name: "sessions.patch", scope: Scope::Write, work: Work::Slow, run: sessions::patch },
+    Method { name: "chat.send", scope: Scope::Write, work: Work::Quick, run: chat::send },
+    Method { name: "chat.abort", scope: Scope::Write, work: Work::Quick, run: chat::abort },
+    Method { name: "chat.history", scope: Scope::Read, work: Work::Slow, run: chat::history },
+    Method { name: "models.list", scope: Scope::Read, work: Work::Slow, run: models::list },
+    Method { name: "models.describe", scope: Scope::Read, work: Work::Quick, run: models::describe },
     // It names files on the server.
-    Method { name: "plugins.list", scope: Scope::Admin, run: models::plugins },
+    Method { name: "plugins.list", scope: Scope::Admin, work: Work::Quick, run: models::plugins },
 ];
+
+impl Method {
+    pub(crate) fn named(name: &str) -> Result<&'static Method, Fault> {
+        METHODS.iter().find(|method| method.name == name).ok_or_else(|| Fault::unknown_method(name))
+    }
+
+    pub(crate) fn answer(&self, request: &Request<'_>) -> Answer {
+        request.require(self.scope)?;
+        // The host's state is only ever replaced whole, so a panic cannot leave it half changed.
+        match catch_unwind(AssertUnwindSafe(|| (self.run)(request))) {
+            Ok(Err(Fault::Unavailable(failure))) => {
+                Err(Fault::Unavailable(request.service.word_for(request.caller, &failure)))
+            }
+            Ok(answer) => answer,
+            Err(_) => Err(Fault::Unavailable(format!("{} failed inside the host; please report this", self.name))),
+        }
+    }
+}
 
 /// Who makes a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,24 +90,24 @@ pub(crate) enum Caller {
     Client(Scope),
 }
 
+impl Caller {
+    pub(crate) fn sender(self) -> Sender {
+        match self {
+            Caller::Owner => Sender::Owner,
+            Caller::Client(scope) => Sender::Client(scope),
+        }
+    }
+}
+
 /// One call of a method.
 pub(crate) struct Request<'a> {
-    pub(crate) host: &'a Host,
+    pub(crate) service: &'a Arc<Service>,
     pub(crate) caller: Caller,
     /// Still JSON text, so that a request body inside keeps its bytes.
     pub(crate) params: &'a str,
 }
 
 impl<'a> Request<'a> {
-    /// Runs the method with this name.
-    pub(crate) fn answer(&self, name: &str) -> Answer {
-        let method = METHODS.iter().find(|method| method.name == name).ok_or_else(|| Fault::unknown_method(name))?;
-        self.require(method.scope)?;
-        // The host's state is only ever replaced whole, so a panic cannot leave it half changed.
-        catch_unwind(AssertUnwindSafe(|| (method.run)(self)))
-            .unwrap_or_else(|_| Err(Fault::Unavailable(format!("{name} failed inside the host; please report this"))))
-    }
-
     fn require(&self, needed: Scope) -> Result<(), Fault> {
         match self.caller {
             Caller::Client(scope) if scope < needed => Err(Fault::MissingScope(needed)),
@@ -77,16 +116,30 @@ impl<'a> Request<'a> {
     }
 
     fn params<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
-        if !self.params.starts_with('{') {
-            return Err(Fault::Invalid("invalid params: they must be an object of named fields".into()));
-        }
-        serde_json::from_str(self.params).map_err(|error| {
-            // Tracking the path is slow, so it is done only once there is an error to place.
-            let again = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(self.params));
-            let path = again.err().map(|error| error.path().to_string()).filter(|path| path != ".");
-            Fault::Invalid(format!("invalid {}: {error}", path.as_deref().unwrap_or("params")))
-        })
+        read_params(self.params)
     }
+
+    /// On the gateway, learns the levels of these sessions' models. `rpc` uses the network only when it is told to.
+    fn discover<'s>(&self, sessions: impl IntoIterator<Item = &'s Session>) {
+        if self.caller != Caller::Owner {
+            let config = self.service.host.config();
+            let model_of =
+                |session: &'s Session| session.model.as_ref().or(config.agent(Some(&session.agent())).model()).cloned();
+            self.service.discover(sessions.into_iter().filter_map(model_of).collect::<BTreeSet<_>>());
+        }
+    }
+}
+
+pub(crate) fn read_params<'a, T: Deserialize<'a>>(params: &'a str) -> Result<T, Fault> {
+    if !params.starts_with('{') {
+        return Err(Fault::Invalid("invalid params: they must be an object of named fields".into()));
+    }
+    serde_json::from_str(params).map_err(|error| {
+        // Tracking the path is slow, so it is done only once there is an error to place.
+        let again = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(params));
+        let path = again.err().map(|error| error.path().to_string()).filter(|path| path != ".");
+        Fault::Invalid(format!("invalid {}: {error}", path.as_deref().unwrap_or("params")))
+    })
 }
 
 fn json(result: impl Serialize) -> Answer {

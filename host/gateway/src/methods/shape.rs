@@ -52,7 +52,7 @@ pub(super) fn request(request: &Request<'_>) -> Answer {
         base_url: params.base_url.as_deref(),
         model_params: params.model_params.map(RawValue::get),
     };
-    let shaped = request.host.shape_request(model, &options, params.body.get())?;
+    let shaped = request.service.host.shape_request(model, &options, params.body.get())?;
     let rest = json(Rest { headers: shaped.headers.into_iter().collect(), level: shaped.level, notes: shaped.notes })?;
     // Joined as text, because a `RawValue` would check the whole body once more.
     Ok([r#"{"body":"#, &shaped.body, ",", &rest[1..]].concat())
@@ -78,7 +78,7 @@ pub(super) fn launch(request: &Request<'_>) -> Answer {
         .runtime(params.agent_runtime.as_deref())
         .catalog(params.catalog.as_deref());
     let level = params.level.map(|Word(level)| level);
-    let launch = request.host.shape_launch(model, level, params.args.unwrap_or_default())?;
+    let launch = request.service.host.shape_launch(model, level, params.args.unwrap_or_default())?;
     let mut env = params.env.unwrap_or_default();
     for (name, value) in launch.env {
         match value {

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use thinkdial::{Host, Level, ModelQuery, Row, config::Config};
+use thinkdial::{
+    Host, Level, ModelQuery, Row,
+    config::{Config, Scope},
+};
 
 use super::{Answer, Fault, Request, json};
 
@@ -29,14 +32,18 @@ impl ModelParams<'_> {
         request: &Request<'_>,
         ask: impl FnOnce(&Host, ModelQuery<'_>) -> thinkdial::Result<T>,
     ) -> Answer {
-        let params: ModelParams<'_> = request.params()?;
+        let (host, params): (_, ModelParams<'_>) = (&request.service.host, request.params()?);
+        if params.config.is_some() {
+            // A configuration can read the server's environment variables.
+            request.require(Scope::Admin)?;
+        }
         let config = params.config.as_ref().map(Config::from_value).transpose().map_err(Fault::from)?;
-        let stand_in = config.map(|config| request.host.with_config(config));
+        let stand_in = config.map(|config| host.with_config(config));
         let query = ModelQuery::new(&params.provider, &params.model)
             .agent(params.agent_id.as_deref())
             .runtime(params.agent_runtime.as_deref())
             .catalog(params.catalog.as_deref());
-        json(ask(stand_in.as_ref().unwrap_or(request.host), query)?)
+        json(ask(stand_in.as_ref().unwrap_or(host), query)?)
     }
 }
 
@@ -50,7 +57,7 @@ pub(super) fn normalize(request: &Request<'_>) -> Answer {
         level: Option<Level>,
     }
     let Params { value } = request.params()?;
-    json(Normalized { level: value.and_then(|word| request.host.normalize_thinking_level(&word)) })
+    json(Normalized { level: value.and_then(|word| request.service.host.normalize_thinking_level(&word)) })
 }
 
 pub(super) fn policy(request: &Request<'_>) -> Answer {

@@ -1,9 +1,10 @@
 //! A turn for a caller that talks to the model itself.
 
 use serde::{Deserialize, Serialize};
-use thinkdial::{ModelRef, Sender, Settings, TurnRequest, reply::Tags};
+use thinkdial::{ModelRef, Settings, TurnRequest, reply::Tags};
 
 use super::{Answer, Caller, Fault, Request, json};
+use crate::service::Reason;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,22 +49,24 @@ struct FirstCall {
 pub(super) fn prepare(request: &Request<'_>) -> Answer {
     let params: Params = request.params()?;
     let sender = match (request.caller, &params.sender) {
-        (Caller::Client(scope), _) => Sender::Client(scope),
         (Caller::Owner, Some(sender)) => sender.parse().map_err(Fault::Invalid)?,
-        (Caller::Owner, None) => Sender::Owner,
+        (caller, _) => caller.sender(),
     };
     let model = match (&params.provider, &params.model) {
         (Some(provider), Some(model)) => Some(ModelRef::new(provider, model)),
         (None, None) => None,
         _ => return Err(Fault::Invalid("invalid params: give both provider and model, or neither".into())),
     };
-    let turn = request.host.prepare_turn(&TurnRequest {
+    let turn = request.service.host.prepare_turn(&TurnRequest {
         sender,
         model: model.as_ref(),
         agent_id: params.agent_id.as_deref(),
         agent_runtime: params.agent_runtime.as_deref(),
         ..TurnRequest::new(&params.session_key, &params.text)
     })?;
+    if turn.stored.is_some() {
+        request.service.announce(&params.session_key, Reason::Directive);
+    }
     let run = &turn.run;
     let first_call = |prompt| {
         run.call(&run.model).map(|call| FirstCall {

@@ -3,14 +3,14 @@
 mod patch;
 mod row;
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 pub(super) use patch::patch;
+pub(crate) use row::Row;
+pub(super) use row::{FastFlag, View};
 use serde::{Deserialize, Serialize};
 use thinkdial::session::{Session, SessionQuery};
 
-use self::row::{Row, View};
 use super::{Answer, Request, json};
+use crate::event::now;
 
 /// The most rows in one answer. `hasMore` says when there are others.
 const LONGEST_PAGE: usize = 1000;
@@ -27,7 +27,7 @@ struct ListParams {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct List<'a> {
-    ts: u128,
+    ts: u64,
     path: &'a str,
     count: usize,
     total_count: usize,
@@ -37,17 +37,19 @@ struct List<'a> {
 }
 
 pub(super) fn list(request: &Request<'_>) -> Answer {
-    let (host, ListParams { limit, offset, agent_id, search }) = (request.host, request.params()?);
+    let (service, ListParams { limit, offset, agent_id, search }) = (request.service, request.params()?);
     let limit = limit.unwrap_or(SessionQuery::default().limit).min(LONGEST_PAGE);
     let query = SessionQuery { limit, offset: offset.unwrap_or(0), agent_id: agent_id.clone(), search };
-    let page = host.sessions().list(&query)?;
+    let page = service.host.sessions().list(&query)?;
+    let new = Session { agent_id, ..Session::default() };
+    request.discover(page.sessions.iter().chain([&new]));
     json(List {
-        ts: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
-        path: host.sessions().name(),
+        ts: now(),
+        path: service.host.sessions().name(),
         count: page.sessions.len(),
         total_count: page.total,
         has_more: query.offset.saturating_add(page.sessions.len()) < page.total,
-        defaults: View::of(host, &Session { agent_id, ..Session::default() }),
-        sessions: page.sessions.into_iter().map(|session| Row::of(host, session)).collect(),
+        defaults: View::of(service, request.caller, &new),
+        sessions: page.sessions.into_iter().map(|session| Row::of(service, request.caller, session)).collect(),
     })
 }

@@ -9,7 +9,10 @@ use thinkdial::{
 };
 
 use super::row::View;
-use crate::methods::{Answer, Fault, Request, json, word::Word};
+use crate::{
+    methods::{Answer, Fault, Request, json, word::Word},
+    service::Reason,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -72,7 +75,7 @@ struct NextTurn {
 }
 
 pub(in crate::methods) fn patch(request: &Request<'_>) -> Answer {
-    let (host, params): (_, Params) = (request.host, request.params()?);
+    let (service, host, params): (_, _, Params) = (request.service, &request.service.host, request.params()?);
     if [&params.verbose_level, &params.trace_level, &params.reasoning_level].iter().any(|field| field.0.is_some()) {
         request.require(Scope::Admin)?;
     }
@@ -88,17 +91,20 @@ pub(in crate::methods) fn patch(request: &Request<'_>) -> Answer {
         reasoning_level: params.reasoning_level.setting("reasoningLevel", r#""on"|"off"|"stream""#)?,
         ..SessionPatch::default()
     };
+    let after = patch.apply(&params.key, host.sessions().get(&params.key)?);
+    request.discover([&after]);
     patch.thinking_level = match params.thinking_level.setting("thinkingLevel", Level::WORDS) {
         Ok(change) => change,
         // The options are those of the model that the session would have, if it would have one.
         Err(fault) => {
-            let view = View::of(host, &patch.apply(&params.key, host.sessions().get(&params.key)?));
+            let view = View::of(service, request.caller, &after);
             let of_model = format!("invalid thinkingLevel (use {})", view.thinking_options.join("|"));
             return Err(if view.thinking_levels.is_empty() { fault } else { Fault::Invalid(of_model) });
         }
     };
     let entry = host.patch_session(&params.key, &patch)?;
-    let view = View::of(host, &entry);
+    service.announce(&params.key, Reason::Patch);
+    let view = View::of(service, request.caller, &entry);
     let thinking_level = view.resolved.as_ref().map(|resolved| resolved.effective.thinking.level);
     let path = host.sessions().name();
     json(Patched { ok: true, path, key: &entry.key, entry: &entry, resolved: NextTurn { thinking_level, view } })

@@ -1,21 +1,31 @@
 //! A session as clients see it: what is stored, and what follows from that.
 
 use serde::{Serialize, Serializer};
-use thinkdial::{Controls, FastMode, Host, Level, Offer, Settings, Source, session::Session};
+use thinkdial::{Controls, FastMode, Level, Offer, Settings, Source, session::Session};
+
+use crate::{methods::Caller, service::Service};
 
 /// One row of `sessions.list`.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Row {
     /// Without its model, which the view names whether it is stored or inherited.
     #[serde(flatten)]
     stored: Session,
     #[serde(flatten)]
     view: View,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    active_run_id: Option<String>,
 }
 
 impl Row {
-    pub(crate) fn of(host: &Host, session: Session) -> Row {
-        Row { view: View::of(host, &session), stored: Session { model: None, ..session } }
+    pub(crate) fn of(service: &Service, caller: Caller, session: Session) -> Row {
+        let (view, active_run_id) = (View::of(service, caller, &session), service.runs.active_in(&session.key));
+        Row { stored: Session { model: None, ..session }, view, active_run_id }
+    }
+
+    pub(crate) fn effective(&self) -> Option<Settings> {
+        self.view.resolved.as_ref().map(|resolved| resolved.effective)
     }
 }
 
@@ -39,8 +49,7 @@ pub(crate) struct View {
 pub(super) struct Resolved {
     agent_runtime: String,
     thinking_default: Level,
-    #[serde(serialize_with = "boolean_or_auto")]
-    effective_fast_mode: FastMode,
+    effective_fast_mode: FastFlag,
     effective_fast_mode_source: Source,
     fast_auto_on_seconds: u64,
     fast_mode_applies: bool,
@@ -51,8 +60,8 @@ pub(super) struct Resolved {
 }
 
 impl View {
-    pub(crate) fn of(host: &Host, session: &Session) -> View {
-        let controls = host.controls(session);
+    pub(crate) fn of(service: &Service, caller: Caller, session: &Session) -> View {
+        let controls = service.host.controls(session);
         let model = controls.as_ref().map_or(session.model.as_ref(), |controls| Some(&controls.model));
         let thinking_levels: Vec<_> = controls.iter().flat_map(|controls| controls.policy.levels()).collect();
         View {
@@ -61,7 +70,7 @@ impl View {
             model_inherited: session.model.is_none(),
             thinking_options: thinking_levels.iter().map(|offer| offer.label).collect(),
             thinking_levels,
-            problem: controls.as_ref().err().map(ToString::to_string),
+            problem: controls.as_ref().err().map(|error| service.word_error(caller, error)),
             resolved: controls.ok().map(Resolved::from),
         }
     }
@@ -72,7 +81,7 @@ impl From<Controls> for Resolved {
         Resolved {
             agent_runtime: runtime,
             thinking_default: inherited.thinking.level,
-            effective_fast_mode: settings.fast.mode,
+            effective_fast_mode: FastFlag(settings.fast.mode),
             effective_fast_mode_source: settings.fast.source,
             fast_auto_on_seconds: settings.fast.auto_on_seconds,
             fast_mode_applies: fast_applies,
@@ -83,9 +92,14 @@ impl From<Controls> for Resolved {
     }
 }
 
-fn boolean_or_auto<S: Serializer>(mode: &FastMode, serializer: S) -> Result<S::Ok, S::Error> {
-    match mode {
-        FastMode::Auto => mode.serialize(serializer),
-        _ => serializer.serialize_bool(*mode == FastMode::On),
+/// A fast mode as sessions spell it: `true`, `false` or `"auto"`.
+pub(crate) struct FastFlag(pub(crate) FastMode);
+
+impl Serialize for FastFlag {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            FastMode::Auto => self.0.serialize(serializer),
+            mode => serializer.serialize_bool(mode == FastMode::On),
+        }
     }
 }

@@ -15,7 +15,13 @@ impl Provider for Relic {
     }
 
     fn models() -> Vec<Row> {
-        ["sage-mini", "sage", "sage-pro"].map(|id| Row::new(ID, id).reasoning(true)).into()
+        // The fallback sends an effort only to a model whose row says that it takes one.
+        let row = |id| Row::new(ID, id).reasoning(true).with("compat.supportsReasoningEffort", true);
+        vec![
+            row("sage"),
+            row("sage-pro"),
+            Row::new(ID, "sage-mini").reasoning(true).with("compat.thinkingFormat", "qwen"),
+        ]
     }
 
     fn is_binary_thinking(model: &Model<'_>) -> Option<bool> {

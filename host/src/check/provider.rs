@@ -110,7 +110,7 @@ impl Trial<'_> {
             self.check_launch(level)?;
             match self.shape(Some(level), Fast::Unset, "{}")? {
                 Ok(shaped) => {
-                    self.check_is_sent(level)?;
+                    self.check_is_sent(level, &shaped)?;
                     self.check_fast(level, &shaped)?;
                     self.check_repeats(level, "{}")?;
                     self.check_repeats(level, &std::mem::replace(&mut body, shaped.body))?;
@@ -139,20 +139,19 @@ impl Trial<'_> {
         }
     }
 
-    /// Declining is fine as long as somebody else can send the level.
-    fn check_is_sent(&mut self, level: Level) -> Checked {
+    /// Declining is fine as long as somebody else sends the level.
+    fn check_is_sent(&mut self, level: Level, shaped: &Shaped) -> Checked {
         let (model, dialect) = (self.subject.context(self.plugin), self.subject.dialect());
         let mut request = Request::new(model, Body::new(&|_| Vec::new()));
         (request.dialect, request.level, request.requested) = (dialect, Some(level), Some(level));
-        // Without the bundled plugins there is no telling which dialects have a fallback.
-        let has_fallback =
-            |api| !cfg!(feature = "bundled") || self.subject.state.registry.request_fallback(api).is_some();
+        // Without the bundled plugins there is no telling what the dialect's fallback would send.
         let is_sent = matches!(level, Level::Off | Level::Ultra)
-            || dialect.is_some_and(has_fallback)
+            || shaped.body != "{}"
+            || (dialect.is_some() && !cfg!(feature = "bundled"))
             || self.plugin.call(|hooks| hooks.shape_request(&request))?.is_some()
             || self.plugin.call(|hooks| hooks.shape_launch(&model, level, &[]))?.is_some();
         if !is_sent {
-            self.note(Rule::LevelsShape, format_args!("{level} is declined, and the dialect has no fallback"));
+            self.note(Rule::LevelsShape, format_args!("{level} is declined, and no fallback sends it"));
         }
         Ok(())
     }

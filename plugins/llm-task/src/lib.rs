@@ -65,7 +65,10 @@ impl Tool for LlmTask {
         let settings = Settings::read(host)?;
 
         let (provider, model) = (given(task.provider), given(task.model));
-        let (provider, model) = (provider.or(settings.default_provider), model.or(settings.default_model));
+        // The default model is one of the default provider's.
+        let is_usual = provider.is_none() || provider == settings.default_provider;
+        let model = model.or(settings.default_model.filter(|_| is_usual));
+        let provider = provider.or(settings.default_provider);
         let policy = host.resolve_thinking_policy(&PolicyQuery { provider, model, ..PolicyQuery::default() })?;
         let name = format!("{}/{}", policy.provider, policy.model);
         if let Some(allowed) = settings.allowed_models.filter(|allowed| !allowed.contains(&name)) {

@@ -33,13 +33,13 @@ impl Failure {
     pub(crate) fn broken(words: impl ToString) -> Failure {
         Failure { words: words.to_string(), kind: Kind::Broken }
     }
+}
 
-    pub(crate) fn stalled(patience: Duration) -> Failure {
-        Failure::broken(format_args!(
-            "nothing came for {} s; send the message again, or raise the provider's `timeoutSeconds`",
-            patience.as_secs_f64()
-        ))
-    }
+/// Waits for something that a silent peer would hold up for ever.
+pub(crate) async fn within<T>(patience: Duration, waiting: impl Future<Output = T>) -> Result<T, Failure> {
+    let advice = "try again, or raise a slow provider's `timeoutSeconds`";
+    let stalled = |_| Failure::broken(format_args!("nothing came for {} s; {advice}", patience.as_secs_f64()));
+    tokio::time::timeout(patience, waiting).await.map_err(stalled)
 }
 
 impl From<thinkdial::Error> for Failure {

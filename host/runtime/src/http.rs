@@ -11,17 +11,19 @@ use reqwest::{
     header::{HeaderMap, LOCATION, RETRY_AFTER},
     redirect::Policy,
 };
-use tokio::time::timeout;
+use tokio::{sync::mpsc, time::timeout};
 use url::{Host, Url};
 
 use crate::{
-    failure::{Failure, Kind, Secrets},
+    failure::{Failure, Kind, Secrets, within},
     transport::{Emit, StreamReader, complaint},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// How much of an error response is read.
 const ERROR_BYTES: usize = 64 << 10;
+/// How far reading a stream may run ahead of relaying it.
+const CHUNKS_AHEAD: usize = 256;
 /// How long a server gets to close a finished stream, so that its connection can be used again.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -92,7 +94,7 @@ impl Incoming {
         patience: Duration,
         secrets: &Secrets,
     ) -> Result<Incoming, Failure> {
-        let sent = timeout(patience, request.send()).await.map_err(|_| Failure::stalled(patience))?;
+        let sent = within(patience, request.send()).await?;
         let incoming = Incoming { response: sent.map_err(unanswered)?, patience };
         if incoming.response.status().is_success() { Ok(incoming) } else { Err(incoming.refusal(secrets).await) }
     }
@@ -101,19 +103,13 @@ impl Incoming {
         self.response.content_length()
     }
 
-    /// The next bytes of the body, or `None` at its end.
-    async fn next(&mut self) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
-        let next = timeout(self.patience, self.response.chunk()).await.map_err(|_| Failure::stalled(self.patience))?;
-        next.map_err(|error| Failure::broken(format_args!("the reply ended early ({}); try again", cause(&error))))
-    }
-
     /// The body, or as much of it as arrives before it passes `most` bytes.
     pub(crate) async fn body(mut self, most: usize, mut progress: impl FnMut(usize)) -> Result<Vec<u8>, Failure> {
         let mut body = Vec::new();
         while body.len() <= most
-            && let Some(bytes) = self.next().await?
+            && let Some(bytes) = within(self.patience, self.response.chunk()).await?.map_err(cut)?
         {
-            body.extend_from_slice(bytes.as_ref());
+            body.extend_from_slice(&bytes);
             progress(body.len());
         }
         Ok(body)
@@ -125,17 +121,34 @@ impl Incoming {
 
     /// Reads the body as a model's stream.
     pub(crate) async fn stream(
-        mut self,
+        self,
         mut reader: StreamReader,
         secrets: &Secrets,
         emit: Emit<'_>,
     ) -> Result<(), Failure> {
-        while !reader.is_done()
-            && let Some(bytes) = self.next().await?
-        {
-            reader.push(bytes.as_ref(), emit).map_err(|fault| secrets.failure(fault))?;
+        let Incoming { mut response, patience } = self;
+        // The connection hands over one chunk at a time. Taken on its own thread, each does not cost two wake-ups.
+        let (sender, mut chunks) = mpsc::channel(CHUNKS_AHEAD);
+        tokio::spawn(async move {
+            let forward = async {
+                while let Some(chunk) = response.chunk().await.transpose()
+                    && sender.send(chunk).await.is_ok()
+                {}
+            };
+            tokio::select! {
+                () = forward => {}
+                () = sender.closed() => {}
+            }
+        });
+        let mut batch = Vec::new();
+        while !reader.is_done() && within(patience, chunks.recv_many(&mut batch, CHUNKS_AHEAD)).await? > 0 {
+            for chunk in batch.drain(..) {
+                if !reader.is_done() {
+                    reader.push(&chunk.map_err(cut)?, emit).map_err(|fault| secrets.failure(fault))?;
+                }
+            }
         }
-        tokio::spawn(timeout(LINGER, self.text(ERROR_BYTES)));
+        tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = chunks.recv().await {} }));
         reader.finish(emit).map_err(|fault| secrets.failure(fault))
     }
 
@@ -161,6 +174,10 @@ impl Incoming {
         let said = said.map(|said| secrets.quote(&said)).filter(|said| !said.is_empty());
         Failure { words: with_status(said, status), kind }
     }
+}
+
+fn cut(error: reqwest::Error) -> Failure {
+    Failure::broken(format_args!("the reply ended early ({}); try again", cause(&error)))
 }
 
 fn with_status(said: Option<String>, status: StatusCode) -> String {

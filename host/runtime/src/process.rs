@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use crate::{
-    failure::{Failure, Secrets},
+    failure::{Failure, Secrets, within},
     transport::{Emit, Fault, StreamReader},
 };
 
@@ -70,8 +70,7 @@ pub(crate) async fn stream(
 
     let mut buffer = vec![0; 64 << 10];
     while !reader.is_done() {
-        let read = timeout(patience, stdout.read(&mut buffer)).await.map_err(|_| Failure::stalled(patience))?;
-        match read.map_err(Failure::broken)? {
+        match within(patience, stdout.read(&mut buffer)).await?.map_err(Failure::broken)? {
             0 => break,
             count => reader.push(&buffer[..count], emit).map_err(|fault| secrets.failure(fault))?,
         }

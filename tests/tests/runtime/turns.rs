@@ -209,3 +209,13 @@ async fn a_sessions_runs_keep_their_order_and_directives_do_not_wait_for_a_reply
     let texts = rig.server.last().json()["messages"].as_array().unwrap().iter().map(|m| m["content"].clone()).collect();
     assert_eq!(serde_json::Value::Array(texts), json!(["first", "one", "second"]));
 }
+
+#[tokio::test]
+async fn turns_share_a_connection() {
+    let rig = Rig::new();
+    rig.server.always(reasoned());
+    for _ in 0..20 {
+        rig.say("messages/thinker", "2+2?").await.answer();
+    }
+    assert!(rig.server.connections() < 20);
+}

@@ -2,8 +2,10 @@
 
 mod measure;
 mod peers;
+mod plugins;
 mod policy;
 mod report;
+mod runtime;
 mod shape;
 mod start;
 mod text;
@@ -16,10 +18,12 @@ type Section = (&'static str, fn(&Peers));
 const SECTIONS: &[Section] = &[
     ("policy", policy::run),
     ("start", start::run),
+    ("plugins", plugins::run),
     ("text", text::run),
     ("scaling", text::scaling),
     ("shape", shape::run),
     ("turn", turn::run),
+    ("runtime", runtime::run),
 ];
 
 fn main() {

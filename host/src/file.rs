@@ -10,7 +10,7 @@ use std::{
 use crate::limits;
 
 /// Reads a configuration or catalog, refusing one past [`limits::FILE`].
-pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     let check = |size| limits::FILE.check(size).map_err(|error| io::Error::new(io::ErrorKind::FileTooLarge, error));
     let file = File::open(path)?;
     let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
@@ -18,7 +18,12 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     // A pipe states no size, so the read is bounded too.
     let mut bytes = Vec::with_capacity(size);
     check(file.take(limits::FILE.bytes as u64 + 1).read_to_end(&mut bytes)?)?;
-    Ok(decode(&bytes).into_owned())
+    Ok(bytes)
+}
+
+/// The same, as text.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    Ok(decode(&read(path)?).into_owned())
 }
 
 /// Decodes UTF-8, or whatever a byte-order mark announces.

@@ -30,6 +30,7 @@ impl Policy {
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "it lives for one call, and a box would allocate")]
 enum Answer {
     Profile(Profile, MenuSource),
     Legacy(LegacyAnswers, MenuSource),

@@ -55,7 +55,7 @@ impl Host {
         let keep = || {
             std::fs::create_dir_all(&folder)?;
             let mut copy = tempfile::NamedTempFile::new_in(&folder)?;
-            copy.write_all(text.as_bytes())?;
+            copy.write_all(import::to_keep(&text).as_bytes())?;
             copy.as_file().sync_all()?;
             copy.persist(&path).map_err(|failure| failure.error)
         };

@@ -36,8 +36,11 @@ pub(crate) struct Sources {
     /// The files that the state in force has something from. If one goes bad, that state is better than a new one.
     in_use: BTreeSet<PathBuf>,
     /// A library is never unloaded, so an unchanged file is not opened again.
-    opened: BTreeMap<PathBuf, (Option<Revision>, Result<Arc<Library>, String>)>,
+    opened: BTreeMap<PathBuf, (Option<Revision>, Opened)>,
 }
+
+/// A library, or why it cannot be used.
+type Opened = Result<Arc<Library>, String>;
 
 #[derive(Default)]
 pub(super) enum ConfigSource {
@@ -151,7 +154,7 @@ impl Sources {
         Ok(found)
     }
 
-    fn open(&mut self, path: &Path) -> Result<Arc<Library>, String> {
+    fn open(&mut self, path: &Path) -> Opened {
         let revision = self.look_at(path);
         if let Some((_, library @ Ok(_))) = self.opened.get(path).filter(|(opened, _)| *opened == revision) {
             return library.clone();
@@ -192,9 +195,9 @@ impl Sources {
 }
 
 fn read_catalog(path: &Path, registry: &Registry) -> Result<Import> {
-    let text = file::read_text(path).map_err(|error| Error::file(path, format!("cannot read the catalog: {error}")))?;
+    let bytes = file::read(path).map_err(|error| Error::file(path, format!("cannot read the catalog: {error}")))?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    import::read(&name, &text, registry).map_err(|error| match error {
+    import::read(&name, &file::decode(&bytes), registry).map_err(|error| match error {
         Error::File { problem, .. } => Error::file(path, problem),
         other => other,
     })

@@ -4,7 +4,7 @@ mod controls;
 mod lenient;
 mod models_dev;
 
-use std::fmt::Display;
+use std::{borrow::Cow, fmt::Display};
 
 pub(crate) use controls::UNSENT;
 use serde::Deserialize;
@@ -51,6 +51,16 @@ pub(crate) fn read(name: &str, text: &str, registry: &Registry) -> Result<Import
     Err(Error::File { name: name.into(), problem })
 }
 
+/// The copy to keep, which is read at every start. Of models.dev, that is the third or so that [`read`] looks at.
+pub(crate) fn to_keep(text: &str) -> Cow<'_, str> {
+    let providers = serde_json::from_str(text).ok().filter(|providers| !is_model_list(providers));
+    providers.and_then(|providers| serde_json::to_string(&providers).ok()).map_or(text.into(), Cow::Owned)
+}
+
+fn is_model_list(members: &models_dev::Providers<'_>) -> bool {
+    matches!(members.get(&Text("data".into())), Some(Object(None)))
+}
+
 const KINDS: &str = "a catalog is one JSON value: models.dev's api.json, a provider's model list, or a list of rows";
 
 /// What a provider's `/models` returns.
@@ -79,9 +89,9 @@ impl Import {
 
     fn read_published(&mut self, text: &str, registry: &Registry) -> serde_json::Result<()> {
         let providers: models_dev::Providers<'_> = serde_json::from_str(text)?;
-        match providers.get(&Text("data".into())) {
-            Some(Object(None)) => self.read_model_list(serde_json::from_str(text)?, registry),
-            _ => models_dev::read(providers, registry, self),
+        match is_model_list(&providers) {
+            true => self.read_model_list(serde_json::from_str(text)?, registry),
+            false => models_dev::read(providers, registry, self),
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use thinkdial_plugin_api::{Dialect, Endpoint, Package, Row};
 
 use super::{
@@ -14,7 +14,7 @@ use crate::plugin::Registry;
 
 pub(super) type Providers<'a> = BTreeMap<Text<'a>, Object<Provider<'a>>>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Provider<'a> {
     npm: Field<'a>,
@@ -23,7 +23,7 @@ pub(super) struct Provider<'a> {
     models: Object<BTreeMap<Text<'a>, Object<Model<'a>>>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Model<'a> {
     reasoning: Field<'a>,

@@ -95,7 +95,7 @@ impl Profile {
 
     /// Keeps this menu even where a row says `reasoning: false`, for a model that is known to think regardless.
     pub const fn sticky(mut self) -> Profile {
-        self.0.sticky = true;
+        self.0.sticky = 1;
         self
     }
 
@@ -138,7 +138,7 @@ impl Profile {
 
     /// Whether [`sticky`](Self::sticky) was called.
     pub const fn is_sticky(&self) -> bool {
-        self.0.sticky
+        self.0.sticky != 0
     }
 }
 

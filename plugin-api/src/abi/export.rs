@@ -60,8 +60,8 @@ extern "C" fn models<P: Provider>() -> Outcome<RVec<Row>> {
     guard(|| Ok(P::models().into_iter().map(|row| row.0).collect()))
 }
 
-extern "C" fn resolve_thinking_profile<P: Provider>(model: ModelRef<'_>) -> Outcome<ROption<Profile>> {
-    guard(|| Ok(P::resolve_thinking_profile(&read_model(model)).map(|profile| profile.0).into()))
+extern "C" fn resolve_thinking_profile<P: Provider>(model: ModelRef<'_>, place: &mut Profile) -> Outcome<bool> {
+    guard(|| Ok(P::resolve_thinking_profile(&read_model(model)).map(|profile| *place = profile.0).is_some()))
 }
 
 extern "C" fn supports_xhigh_thinking<P: Provider>(model: ModelRef<'_>) -> Outcome<ROption<bool>> {

@@ -33,7 +33,9 @@ impl Hooks {
 
     #[inline]
     pub fn resolve_thinking_profile(self, model: &Model<'_>) -> Answer<Profile> {
-        Ok(answer(lend_model(model, |model| self.0.resolve_thinking_profile()(model)))?.map(Profile))
+        let mut profile = super::Profile::EMPTY;
+        let answered = lend_model(model, |model| self.0.resolve_thinking_profile()(model, &mut profile));
+        Ok(answered.into_result()?.then_some(profile).map(Profile))
     }
 
     pub fn supports_xhigh_thinking(self, model: &Model<'_>) -> Answer<bool> {

@@ -20,7 +20,8 @@ pub struct Table {
     /// Returns a `Description`.
     pub describe: extern "C" fn() -> Outcome<RString>,
     pub models: extern "C" fn() -> Outcome<RVec<Row>>,
-    pub resolve_thinking_profile: extern "C" fn(ModelRef<'_>) -> Outcome<ROption<Profile>>,
+    /// Writes the profile in place, because returning it would copy it several times. Returns whether there is one.
+    pub resolve_thinking_profile: extern "C" fn(ModelRef<'_>, &mut Profile) -> Outcome<bool>,
     pub supports_xhigh_thinking: extern "C" fn(ModelRef<'_>) -> Outcome<ROption<bool>>,
     pub is_binary_thinking: extern "C" fn(ModelRef<'_>) -> Outcome<ROption<bool>>,
     pub resolve_default_thinking_level: extern "C" fn(ModelRef<'_>) -> Outcome<u8>,
@@ -118,12 +119,13 @@ pub struct Profile {
     pub(crate) order: [u8; 12],
     pub(crate) len: u8,
     pub(crate) default: u8,
-    pub(crate) sticky: bool,
+    /// Not a `bool`, whose spare values an `Option` would use, which splits every copy into slow pieces.
+    pub(crate) sticky: u8,
 }
 
 impl Profile {
     pub const EMPTY: Profile =
-        Profile { labels: [RStr::EMPTY; 12], ranks: [0; 12], order: [0; 12], len: 0, default: NO_LEVEL, sticky: false };
+        Profile { labels: [RStr::EMPTY; 12], ranks: [0; 12], order: [0; 12], len: 0, default: NO_LEVEL, sticky: 0 };
 }
 
 #[repr(C)]

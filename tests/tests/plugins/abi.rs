@@ -77,8 +77,8 @@ const GROWTH: [Patch<'_>; 7] = [
     ),
     (
         "plugin-api/src/abi/export.rs",
-        "|profile| profile.0",
-        "|profile| profile.with(model.extra_level().and_then(super::decode_level).as_slice()).0",
+        "*place = profile.0",
+        "*place = profile.with(model.extra_level().and_then(super::decode_level).as_slice()).0",
     ),
     (
         "plugin-api/src/abi/hooks.rs",

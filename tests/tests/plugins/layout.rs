@@ -17,7 +17,9 @@ fn name(layout: &'static TypeLayout, ours: &mut BTreeSet<String>) -> String {
     if layout.package() != "thinkdial-plugin-api" {
         let mut inner: Vec<_> = match layout.name() {
             "RResult" | "ROption" | "array" => fields.map(|field| name(field.layout(), ours)).collect(),
-            "RVec" | "RSlice" | "PrefixRef" => Vec::from_iter(fields.next().map(|field| name(field.layout(), ours))),
+            "&mut" | "RVec" | "RSlice" | "PrefixRef" => {
+                Vec::from_iter(fields.next().map(|field| name(field.layout(), ours)))
+            }
             "*const" | "*mut" | "NonNull" => {
                 return fields.next().map_or("?".into(), |field| name(field.layout(), ours));
             }

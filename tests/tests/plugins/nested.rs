@@ -47,21 +47,22 @@ pub(crate) fn copy(from: &Path, paths: &[&str], to: &str, patches: &[Patch<'_>])
             pending.extend(entries.map(|entry| path.join(entry.unwrap().file_name())).filter(is_own));
             continue;
         }
-        let mut text = fs::read_to_string(from.join(&path)).unwrap();
+        let mut bytes = fs::read(from.join(&path)).unwrap();
         for (_, old, new) in patches.iter().filter(|(file, ..)| path == Path::new(file)) {
+            let text = String::from_utf8(bytes).unwrap();
             assert_has(&text, old);
-            text = text.replacen(old, new, 1);
+            bytes = text.replacen(old, new, 1).into();
         }
-        write(&to.join(path), &text);
+        write(&to.join(path), &bytes);
     }
     to
 }
 
 /// Leaves an unchanged file alone, so that Cargo does not build it again.
-fn write(path: &Path, text: &str) {
-    if fs::read_to_string(path).ok().as_deref() != Some(text) {
+fn write(path: &Path, bytes: &[u8]) {
+    if fs::read(path).ok().as_deref() != Some(bytes) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        fs::write(path, bytes).unwrap();
     }
 }
 
@@ -87,7 +88,7 @@ pub(crate) fn build(name: &str, source: &Path, checkout: &Path, flags: &[&str]) 
         [workspace]"
     );
     let folder = scratch().join("crates").join(name);
-    write(&folder.join("Cargo.toml"), &manifest);
+    write(&folder.join("Cargo.toml"), manifest.as_bytes());
     cargo(&folder, "rustc", &[&["--"], flags].concat());
     built(&file)
 }

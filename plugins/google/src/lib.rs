@@ -7,7 +7,7 @@ use thinkdial_plugin_api::{
     Description, Dialect, Edits, Endpoint,
     Level::{self, *},
     Model, Package, Profile, Provider, Request, Result, Row, export_provider,
-    vendor::{Ladder, bounded_budget, denies_reasoning, drop_banned_tiers, note_unsent},
+    vendor::{Ladder, bounded_budget, denies_reasoning, drop_banned_tiers, lists_efforts, note_unsent},
 };
 
 const ID: &str = "google";
@@ -76,6 +76,7 @@ fn setting<'a>(model: &Model<'a>, level: Level, edits: &mut Edits) -> Setting<'a
         }
         (Control::Level(_), Adaptive) => (Setting::DynamicLevel, false),
         (Control::Level(ladder), Off) => (on(ladder, if ladder.has(Minimal) { Minimal } else { Low }), true),
+        (Control::Level(_), _) if lists_efforts(model.facts) => (on(Ladder::ANY, level), false),
         (Control::Level(ladder), _) => (on(ladder, level), false),
         (Control::Gemma, Off) => (Setting::Nothing, false),
         (Control::Gemma, _) => (on(Ladder::ANY, if matches!(level, Minimal | Low) { Minimal } else { High }), false),

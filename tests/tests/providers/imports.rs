@@ -80,6 +80,16 @@ fn an_imported_claude_keeps_its_off_and_its_default() {
 }
 
 #[test]
+fn an_imported_gemini_is_sent_each_level_that_it_is_offered() {
+    let host = importing(&listing("acme", "@ai-sdk/google", "gemini-3.1-pro", json!([effort(&["low", "medium"])])));
+    assert_eq!(menu(&host, "acme/gemini-3.1-pro"), "off low medium");
+    assert_eq!(
+        sent(&host, "acme/gemini-3.1-pro", Medium)["generationConfig"]["thinkingConfig"]["thinkingLevel"],
+        "MEDIUM"
+    );
+}
+
+#[test]
 fn a_new_model_of_a_provider_with_a_plugin_is_written_in_that_providers_way() {
     for provider in ["zai", "deepseek", "moonshotai"] {
         let host = importing(&listing(provider, CHAT, "glm-9", json!([{"type": "toggle"}, effort(&["high", "max"])])));

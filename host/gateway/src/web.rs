@@ -21,6 +21,20 @@ macro_rules! assets {
 /// Each file's path, media type and text.
 static ASSETS: &[(&str, &str, &str)] = assets! {
     "image/svg+xml": ["icon.svg"],
+    "text/css; charset=utf-8": [
+        "css/base.css", "css/chat.css", "css/controls.css", "css/models.css", "css/shell.css",
+    ],
+    "text/javascript; charset=utf-8": [
+        "js/dom.js", "js/main.js", "js/words.js",
+        "js/chat/composer.js", "js/chat/markdown-view.js", "js/chat/renderer.js", "js/chat/transcript.js",
+        "js/chat/turn-view.js", "js/chat/welcome.js", "js/chat/why.js",
+        "js/controls/dial.js", "js/controls/discover.js", "js/controls/model-picker.js", "js/controls/segments.js",
+        "js/controls/switches.js",
+        "js/models/details.js", "js/models/grid.js", "js/models/row.js",
+        "js/shell/connection.js", "js/shell/navigation.js", "js/shell/session-list.js", "js/shell/view-menu.js",
+        "js/state/address.js", "js/state/catalog.js", "js/state/gateway.js", "js/state/history.js",
+        "js/state/session.js", "js/state/sessions.js", "js/state/storage.js", "js/state/turn.js",
+    ],
 };
 
 /// The files that the page loads. They hold no secret, so they need no token.

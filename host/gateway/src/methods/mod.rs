@@ -2,6 +2,7 @@
 
 mod chat;
 mod fault;
+mod markdown;
 mod models;
 mod sessions;
 mod shape;
@@ -59,6 +60,7 @@ pub(crate) static METHODS: &[Method] = &[
     Method { name: "chat.history", scope: Scope::Read, work: Work::Slow, run: chat::history },
     Method { name: "models.list", scope: Scope::Read, work: Work::Slow, run: models::list },
     Method { name: "models.describe", scope: Scope::Read, work: Work::Quick, run: models::describe },
+    Method { name: "markdown.render", scope: Scope::Read, work: Work::Quick, run: markdown::render },
     // It names files on the server.
     Method { name: "plugins.list", scope: Scope::Admin, work: Work::Quick, run: models::plugins },
 ];

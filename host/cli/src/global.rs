@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use thinkdial::{Home, Host, HostBuilder, PluginStatus, Result, config::Config, session::SessionStore};
+use thinkdial::{Home, Host, HostBuilder, Result, config::Config, session::SessionStore};
 use thinkdial_runtime::PostgresStore;
 
 #[derive(clap::Args)]
@@ -36,24 +36,16 @@ impl Global {
 
     /// A host for a question that involves no stored session.
     pub(crate) fn host(&self) -> Result<Host> {
-        self.builder()?.store(Arc::new(thinkdial::session::MemoryStore::default())).build().inspect(warn_of_failures)
+        self.builder()?.store(Arc::new(thinkdial::session::MemoryStore::default())).build()
     }
 
     /// A host with the user's sessions, which can take up changed files.
     pub(crate) fn long_running_host(&self) -> Result<Host> {
-        self.builder()?.reloadable().build_with_store(database).inspect(warn_of_failures)
+        self.builder()?.reloadable().build_with_store(database)
     }
 }
 
 fn database(config: &Config) -> Result<Option<Arc<dyn SessionStore>>> {
     let Some(url) = config.session_store() else { return Ok(None) };
     Ok(Some(Arc::new(PostgresStore::new(&url.reveal()?)?)))
-}
-
-fn warn_of_failures(host: &Host) {
-    for report in host.plugins() {
-        if let PluginStatus::Failed(problem) = report.status {
-            log::warn!("{problem}");
-        }
-    }
 }

@@ -115,13 +115,20 @@ pub(crate) fn log_to_stderr() {
     log::set_logger(&Logger).expect("only main sets a logger");
 }
 
+/// Hides the records from under this target, for a command whose result says the same.
+pub(crate) fn mute(target: &'static str) {
+    MUTED.get_or_init(|| target);
+}
+
+static MUTED: std::sync::OnceLock<&str> = std::sync::OnceLock::new();
+
 struct Logger;
 
 impl log::Log for Logger {
     fn enabled(&self, about: &log::Metadata<'_>) -> bool {
         // The HTTP and database clients' records may hold keys or conversations.
         const LIBRARIES: [&str; 7] = ["h2", "hyper", "reqwest", "rustls", "rustyline", "tokio_", "tungstenite"];
-        !LIBRARIES.iter().any(|library| about.target().starts_with(library))
+        !LIBRARIES.iter().chain(MUTED.get()).any(|hidden| about.target().starts_with(hidden))
     }
 
     fn log(&self, record: &log::Record<'_>) {

@@ -4,7 +4,8 @@ use thinkdial_plugin_api::{Body, Dialect, Fast, Request};
 
 use super::{Menu, Report, Rule, odd};
 use crate::{
-    Error, Host, Level, ModelQuery, ModelRef, Policy, Row, ShapeOptions, Shaped, plugin::Plugin, subject::Subject,
+    Error, Host, Level, MenuSource, ModelQuery, ModelRef, Policy, Row, ShapeOptions, Shaped, plugin::Plugin,
+    subject::Subject,
 };
 
 /// A provider that no plugin owns, so that its requests go to the fallback for their dialect.
@@ -141,6 +142,10 @@ impl Trial<'_> {
 
     /// Declining is fine as long as somebody else sends the level.
     fn check_is_sent(&mut self, level: Level, shaped: &Shaped) -> Checked {
+        // The plugin has claimed nothing about such a model.
+        if self.subject.row.is_none() && self.subject.policy()?.source() == MenuSource::Generic {
+            return Ok(());
+        }
         let (model, dialect) = (self.subject.context(self.plugin), self.subject.dialect());
         let mut request = Request::new(model, Body::new(&|_| Vec::new()));
         (request.dialect, request.level, request.requested) = (dialect, Some(level), Some(level));

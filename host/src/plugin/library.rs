@@ -1,5 +1,10 @@
 //! A plugin's code, and what it said about itself when it started.
 
+use std::{
+    collections::BTreeSet,
+    sync::{Mutex, PoisonError},
+};
+
 use thinkdial_plugin_api::{
     Description, Row,
     abi::{Entry, Failure, Hooks},
@@ -30,13 +35,22 @@ impl Library {
             return Err(format!("its id {:?} is invalid; use letters, digits, -, _ and .", description.id));
         }
         let rows = hooks.models().map_err(failed)?;
-        Ok(Library { id: description.id.to_lowercase().leak(), version, description, rows, hooks })
+        Ok(Library { id: intern(description.id.to_lowercase()), version, description, rows, hooks })
     }
 
     /// Every provider id that it claims.
     pub(crate) fn providers(&self) -> impl Iterator<Item = &str> {
         self.description.endpoints.iter().flat_map(|endpoint| &endpoint.ids).map(String::as_str)
     }
+}
+
+/// Each id is leaked once, however many hosts are built.
+fn intern(id: String) -> &'static str {
+    static IDS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut ids = IDS.lock().unwrap_or_else(PoisonError::into_inner);
+    let id = ids.get(id.as_str()).copied().unwrap_or_else(|| id.leak());
+    ids.insert(id);
+    id
 }
 
 /// An id becomes part of a file's name when the plugin is installed.

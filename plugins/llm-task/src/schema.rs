@@ -1,6 +1,6 @@
 //! Holds an answer to a JSON Schema. A model wrote both, so neither is trusted.
 
-use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
+use boon::{CompileError, Compiler, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
 use thinkdial_plugin_api::{Result, Value};
 
 const MOST_BYTES: usize = 64 << 10;
@@ -26,17 +26,8 @@ impl Schema {
             let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
             // The default loader reads files. This one knows no scheme, so a reference cannot leave the schema.
             compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-            let compiled = compiler.add_resource(LOCATION, schema.clone());
-            let root =
-                compiled.and_then(|()| compiler.compile(LOCATION, &mut schemas)).map_err(|error| match error {
-                    boon::CompileError::ValidationError { src, .. } => {
-                        format!("The schema is invalid: {}.", faults(&src))
-                    }
-                    boon::CompileError::UnsupportedUrlScheme { url } | boon::CompileError::LoadUrlError { url, .. } => {
-                        format!("The schema refers to {url}, which is never fetched. Put that part under $defs.")
-                    }
-                    other => format!("The schema is invalid: {other}."),
-                })?;
+            compiler.add_resource(LOCATION, schema.clone()).map_err(unusable)?;
+            let root = compiler.compile(LOCATION, &mut schemas).map_err(unusable)?;
             Ok(Schema { schemas, root })
         })
     }
@@ -46,6 +37,16 @@ impl Schema {
             let mismatch = |error| format!("The model's answer does not match the schema: {}.", faults(&error)).into();
             self.schemas.validate(answer, self.root).map_err(mismatch)
         })
+    }
+}
+
+fn unusable(error: CompileError) -> String {
+    match error {
+        CompileError::ValidationError { src, .. } => format!("The schema is invalid: {}.", faults(&src)),
+        CompileError::UnsupportedUrlScheme { url } | CompileError::LoadUrlError { url, .. } => {
+            format!("The schema refers to {url}, which is never fetched. Put that part under $defs.")
+        }
+        other => format!("The schema is invalid: {other}."),
     }
 }
 

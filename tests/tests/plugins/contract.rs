@@ -94,10 +94,19 @@ fn leaving_levels_to_a_fallback_that_sends_none_is_found() {
         fn describe() -> Description {
             Description::new("silent").provider(Endpoint::new("silent").dialect(Dialect::OPENAI_COMPLETIONS))
         }
+
+        fn resolve_thinking_profile(model: &Model<'_>) -> Option<Profile> {
+            (model.id == "known").then_some(Profile::BASE)
+        }
     }
 
     static ENTRY: Entry = Entry::provider::<Silent>("1.0.0", true);
-    assert_breaks(check::linked(&ENTRY, &["any"]), Rule::LevelsShape, "minimal is declined, and no fallback sends it");
+    check::linked(&ENTRY, &["unknown"]).assert_passes();
+    assert_breaks(
+        check::linked(&ENTRY, &["known"]),
+        Rule::LevelsShape,
+        "minimal is declined, and no fallback sends it",
+    );
 }
 
 #[test]

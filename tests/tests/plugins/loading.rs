@@ -226,7 +226,11 @@ fn the_command_line_lists_a_bad_file_and_reports_a_panic_in_one_line() {
     assert_eq!((ran.code, ran.err.as_str()), (Some(1), expected));
 
     folder.put("bad.so", "text");
-    assert_has(run(&["plugin", "list"]).ok(), "bad.so: this is not a library; remove it");
+    for args in [&["plugin", "list"][..], &["explain", "scripted/steady"]] {
+        let ran = run(args);
+        assert_eq!(ran.code, Some(0));
+        assert_eq!((ran.out + &ran.err).matches("bad.so: this is not a library; remove it").count(), 1);
+    }
     let plugins = &run(&["plugin", "list", "--json", "--no-bundled"]).json()["plugins"];
     // The library in the current folder is not among them.
     assert_eq!(

@@ -10,6 +10,7 @@ use crate::{
 };
 
 pub(super) fn run(global: &Global) -> Outcome {
+    output::mute("thinkdial::plugin::registry");
     let plugins = global.builder()?.build()?.plugins();
     if global.json {
         output::print_json(serde_json::json!({ "plugins": plugins }))?;

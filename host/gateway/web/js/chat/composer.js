@@ -26,7 +26,7 @@ export function mountComposer({ gateway, sessions, catalog }) {
     stop.disabled = !isWritable;
     // A directive can be sent while a reply streams.
     send.hidden = isReplying && draft === "";
-    write(find("problem"), session.problem);
+    write(find("problem"), session.problem || session.loadProblem);
 
     const unavailable = catalog.find(modelName(row))?.unavailableReason;
     const notes = [row?.model && row.problem, unavailable, ...(row?.notes ?? [])];

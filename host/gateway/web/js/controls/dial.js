@@ -65,6 +65,12 @@ export function mountDial({ sessions }) {
   // No `change` comes for a drag that ends where it began, or for choosing the inherited level itself.
   slider.addEventListener("click", () => (held || dial.classList.contains("inherited")) && pick(underThumb()));
   slider.addEventListener("keydown", ({ key }) => key === "Enter" && pick(underThumb()));
+  // A touch can end without either, and the dial must not go on showing a level that was never picked.
+  const release = () => {
+    held = undefined;
+    if (sessions.current) draw(sessions.current);
+  };
+  for (const name of ["touchend", "touchcancel", "blur"]) slider.addEventListener(name, () => setTimeout(release));
   reset.addEventListener("click", () => {
     pick(null);
     slider.focus();

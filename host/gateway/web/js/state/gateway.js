@@ -7,7 +7,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 const HANDSHAKE_MS = 10_000;
 
-/** The gateway answered, and said no. After any other error, a request may or may not have been carried out. */
+/** The request was not carried out. After any other error, it may or may not have been. */
 export class Refusal extends Error {
   /** @param {{ code: string, message: string }} error */
   constructor({ code, message }) {
@@ -89,7 +89,8 @@ export class Gateway {
     const most = this.hello?.policy.maxPayload ?? Infinity;
     // The gateway would close the connection.
     if (new TextEncoder().encode(frame).length > most) {
-      throw new Error(`it is over the gateway’s limit of ${Math.floor(most / 2 ** 20)} MiB`);
+      const message = `it is over the gateway’s limit of ${Math.floor(most / 2 ** 20)} MiB; shorten it`;
+      throw new Refusal({ code: "INVALID_REQUEST", message });
     }
     this.#socket.send(frame);
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));

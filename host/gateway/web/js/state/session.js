@@ -21,6 +21,8 @@ export class Session extends EventTarget {
   hasEarlier = false;
   /** Why the last thing that the user did failed. */
   problem = "";
+  /** Why the turns and the row may be out of date. */
+  loadProblem = "";
   /** Whether the draft is waiting for picks or for the gateway. */
   isSending = false;
 
@@ -125,14 +127,15 @@ export class Session extends EventTarget {
     this.#inDoubt = attempt;
     try {
       const { status } = await this.#gateway.request("chat.send", { sessionKey: this.key, ...attempt });
-      if (status === "started") this.#turnOf(attempt.idempotencyKey).asked = message;
+      if (status === "started") this.#turnOf(attempt.idempotencyKey, true).asked = message;
       else void this.load();
       this.#inDoubt = undefined;
       this.draft = "";
       this.#tell("transcript");
       return "";
     } catch (error) {
-      if (error instanceof Refusal) this.#inDoubt = undefined;
+      if (!(error instanceof Refusal)) return `Your message may not have arrived: ${reason(error)}`;
+      this.#inDoubt = undefined;
       return `Your message was not sent: ${reason(error)}`;
     }
   }
@@ -157,10 +160,11 @@ export class Session extends EventTarget {
       if (this.#isCurrent(latest.sessionInfo)) this.row = latest.sessionInfo;
       this.hasEarlier = nextOffset !== undefined;
       this.turns = mergeHistory(this.turns, messages, latest.sessionInfo);
-      this.#tell("change", "transcript");
+      this.loadProblem = "";
     } catch (error) {
-      if (this.#gateway.isOnline) this.#report(`The session could not be loaded: ${reason(error)}`);
+      if (this.#gateway.isOnline) this.loadProblem = `The session could not be loaded: ${reason(error)}`;
     }
+    this.#tell("change", "transcript");
   }
 
   async loadEarlier() {
@@ -180,13 +184,13 @@ export class Session extends EventTarget {
 
   /** @param {AgentEvent} event */
   takeAgentEvent(event) {
-    this.#turnOf(event.runId).takeAgentEvent(event);
+    this.#turnOf(event.runId, event.stream === "user").takeAgentEvent(event);
     this.#tell("transcript");
   }
 
   /** @param {ChatEvent} event */
   takeChatEvent(event) {
-    const turn = this.#turnOf(event.runId);
+    const turn = this.#turnOf(event.runId, false);
     turn.takeChatEvent(event);
     this.#tell("transcript");
     if (turn.isRunning) return;
@@ -212,11 +216,16 @@ export class Session extends EventTarget {
     return (row.updatedAt ?? 0) >= (this.row?.updatedAt ?? 0);
   }
 
-  /** @param {string} runId */
-  #turnOf(runId) {
+  /**
+   * @param {string} runId
+   * @param {boolean} isStart Whether this is the first that anyone hears of the run.
+   */
+  #turnOf(runId, isStart) {
     let turn = this.turns.findLast((known) => known.runId === runId);
     if (!turn) {
-      this.turns.push((turn = new Turn(runId)));
+      turn = new Turn(runId);
+      turn.hasGaps = !isStart;
+      this.turns.push(turn);
       this.#tell("change");
     }
     return turn;

@@ -13,7 +13,7 @@
 //!     }
 //! };
 //! let outcome = runtime.run(request, CancellationToken::new(), print).await;
-//! assert_eq!(outcome.ending, Ending::Replied("⚙️ Verbose logging enabled.".into()));
+//! assert_eq!(outcome.ending, Ending::Replied("Verbose logging enabled.".into()));
 //! # }
 //! ```
 //!

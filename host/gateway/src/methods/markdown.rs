@@ -57,7 +57,8 @@ struct Element {
 
 impl Document {
     fn of(text: &str) -> Document {
-        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        options.set(Options::ENABLE_TABLES, most_cells(text) <= 2 * text.len());
         let (mut tree, mut starts) = (Tree::default(), Vec::new());
         for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
             if tree.open.is_empty() {
@@ -71,6 +72,17 @@ impl Document {
         let whole_lines = before.trim_end_matches(|character| !matches!(character, '\n' | '\r'));
         Document { blocks: tree.blocks, settled_blocks, settled_length: whole_lines.encode_utf16().count() }
     }
+}
+
+/// How many table cells a text could make. Short rows are padded to the head's width, so a wide head over many of
+/// them makes far more cells than it has bytes.
+fn most_cells(text: &str) -> usize {
+    let widths = text.lines().flat_map(|line| line.split('\r')).scan(0, |width, line| {
+        let is_blank = line.trim_matches([' ', '\t']).is_empty();
+        *width = if is_blank { 0 } else { line.matches('|').count().max(*width) };
+        Some(*width)
+    });
+    widths.sum()
 }
 
 #[derive(Default)]
@@ -232,6 +244,15 @@ mod tests {
         let document = Document::of(&format!("{} deep", ">".repeat(10_000)));
         assert_eq!(depth(&document.blocks), DEEPEST);
         assert!(json!(document).to_string().contains("deep"));
+    }
+
+    #[test]
+    fn a_table_that_is_nearly_all_padding_stays_text() {
+        let padded = format!("{}\n{}\n{}", "|a".repeat(500), "|-".repeat(500), "x\n".repeat(500));
+        for ending in ["\n", "\r\n", "\r"] {
+            assert_eq!(blocks(&padded.replace('\n', ending))[0]["tag"], "p");
+        }
+        assert_eq!(blocks("|a|b|c|\n|-|-|-|\n|x|")[0]["tag"], "table");
     }
 
     const PIECES: &[&str] = &[

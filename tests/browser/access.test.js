@@ -90,6 +90,7 @@ test("on a phone nothing is wider than the screen, and the sessions are behind a
     const { x, width } = await control.boundingBox();
     assert.ok(x >= 0 && x + width <= viewport.width, `${control} sticks out`);
   }
+  assert.ok((await tab.model.boundingBox()).width > 100, "the model's name has room");
   assert.equal(await tab.conversation.evaluate((it) => it.scrollWidth), viewport.width);
 
   const models = tab.page.getByRole("link", { name: "Models", exact: true });

@@ -144,7 +144,7 @@ test("fast mode is disabled where it has no effect, and a saved choice stays cle
   assert.match(provider.requests[0].model, /highspeed/);
 
   await tab.pickModel("lab/deep");
-  await tab.shows("No effect here");
+  await tab.shows("No effect");
   assert.equal(await tab.radio("Fast mode", "On").isChecked(), true);
   assert.equal(await tab.radio("Fast mode", "Off").isDisabled(), true);
   await tab.button("Reset fast mode").click();

@@ -66,8 +66,9 @@ function switchFor({ title, field, values, read, applies = () => true, source },
       isDisabled: !acceptsPicks || isMoot,
       // A choice that has no effect here would have one on the next model, so it can still be cleared.
       reset: isInherited ? undefined : acceptsPicks ? "enabled" : "disabled",
-      hint: !settings ? "" : isMoot ? "No effect here" : isInherited ? "Inherited" : "Set for this session",
+      hint: !settings ? "" : isMoot ? "No effect" : isInherited ? "Inherited" : "Saved",
     });
+    group.hidden = !settings && isInherited;
     group.title = settings && source && isInherited && !isMoot ? `Inherited from ${sourceName(source(settings))}` : "";
   });
   return group;

@@ -42,13 +42,14 @@ export function mountGrid(app) {
     if (grid.clientHeight === 0) return;
     const first = Math.max(0, Math.floor(grid.scrollTop / ROW_PX) - SPARE_ROWS);
     const inView = models.slice(first, first + Math.ceil(grid.clientHeight / ROW_PX) + 2 * SPARE_ROWS);
+    const isFlying = !inView.some((model) => rows.has(model));
     rows = new Map(inView.map((model, index) => [model, rows.get(model) ?? newRow(model, first + index)]));
     arrange(
       body,
       [...rows.values()].map(({ node }) => node),
     );
     clearTimeout(restTimer);
-    restTimer = setTimeout(() => rows.forEach((row, model) => row.complete(describe(model))), REST_MS);
+    restTimer = setTimeout(() => rows.forEach((row, model) => row.complete(describe(model))), isFlying ? REST_MS : 0);
   });
 
   /**

@@ -2,6 +2,9 @@
 
 mod built;
 mod cli;
+#[cfg(doctest)]
+mod docs;
+pub mod gateway;
 pub mod stand_in;
 
 pub use built::{binary, bundled_packages, library, plugin_dir, root};

@@ -124,12 +124,11 @@ impl Server {
         executor().block_on(async {
             let stopped = stop_signal()?;
             on_ready(&self)?;
-            let stop_beating = CancellationToken::new();
             tokio::select! {
                 () = http::accept(&self.listener, gateway) => {}
-                () = service.runtime().heartbeats(stop_beating.clone(), |alert| chat::deliver(service, alert)) => {}
+                () = service.runtime().heartbeats(CancellationToken::new(), |alert| chat::deliver(service, alert)) => {}
                 () = tick(&gateway.feed) => {}
-                () = stopped => stop_beating.cancel(),
+                () = stopped => {}
             }
             drop(self.listener);
             service.runs.close();

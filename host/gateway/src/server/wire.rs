@@ -117,8 +117,7 @@ impl Wire {
             return Err(match self.0.next().await {
                 Some(Ok(Message::Text(text))) => return Ok(text),
                 Some(Ok(Message::Binary(_))) => End::Close(CloseCode::Unsupported, "send JSON in text frames"),
-                Some(Ok(Message::Close(_))) => End::Close(CloseCode::Normal, ""),
-                // The pong is written before more is read, so that a client that only pings cannot fill a buffer.
+                // The reply to a ping or a close is written before more is read, so that pings cannot fill a buffer.
                 Some(Ok(_)) => {
                     self.flush().await?;
                     continue;
@@ -128,7 +127,9 @@ impl Wire {
                 _ if self.0.get_ref().reader().limit() == 0 => {
                     End::Close(CloseCode::Size, "until connect is answered, a client is limited to 64 KiB")
                 }
-                Some(Err(Error::Protocol(_))) => End::Close(CloseCode::Protocol, "this is not a WebSocket frame"),
+                Some(Err(Error::Protocol(_))) => {
+                    End::Close(CloseCode::Protocol, "the frame breaks the WebSocket protocol")
+                }
                 Some(Err(_)) | None => End::Gone,
             });
         }
@@ -167,11 +168,14 @@ impl Wire {
     pub(super) async fn close(mut self, end: End) {
         let End::Close(code, reason) = end else { return };
         let closing = async {
-            // This is refused if the client closed first, and then the flush sends the reply to that.
-            self.0.close(Some(CloseFrame { code, reason: reason.into() })).await.ok();
             self.0.flush().await.ok();
+            // Written past the WebSocket, which takes the end of a stranger's allowance for the end of the socket.
+            let ((reader, mut writer), mut frame) = (self.0.into_inner().into_inner(), Vec::new());
+            Frame::close(Some(CloseFrame { code, reason: reason.into() }))
+                .format(&mut frame)
+                .map_err(io::Error::other)?;
+            writer.write_all(&frame).await?;
             // Closing a socket with unread input resets it, and the client might never see the reason.
-            let (reader, mut writer) = self.0.into_inner().into_inner();
             writer.shutdown().await?;
             io::copy(&mut reader.into_inner(), &mut io::sink()).await
         };

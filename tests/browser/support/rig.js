@@ -57,7 +57,8 @@ export async function rig(t, { change = () => {}, ...browserOptions } = {}) {
   });
   context.on("weberror", (event) => errors.push(event.error().stack));
   context.on("console", (message) => {
-    if (message.type() === "error" && !message.text().startsWith("WebSocket connection")) errors.push(message.text());
+    // Chromium remarks on the connections that tests break.
+    if (message.type() === "error" && !message.text().startsWith("WebSocket ")) errors.push(message.text());
   });
 
   const config = usualConfig(provider.url);

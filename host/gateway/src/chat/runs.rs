@@ -175,4 +175,13 @@ mod tests {
         assert_eq!(lock(&runs.book).known.len(), MOST_REMEMBERED + 1);
         assert_eq!(["slow", "1", "0"].map(is_new), [false, false, true]);
     }
+
+    #[test]
+    fn a_run_past_the_limit_is_refused_and_its_id_stays_unused() {
+        let runs = Runs::default();
+        (0..MOST_ACTIVE).for_each(|number| drop(runs.admit(&number.to_string(), "main").unwrap()));
+        assert!(matches!(runs.admit("late", "main"), Err(Fault::Unavailable(_))));
+        runs.end("0", "main", Status::Ok);
+        assert!(matches!(runs.admit("late", "main"), Ok(Admission::New(_))));
+    }
 }

@@ -23,7 +23,7 @@ test("a pick is saved at once, and the next request carries it", async (t) => {
   const tab = await open();
   await tab.pickLevel("High");
   await becomes(() => gateway.stored()?.thinkingLevel, "high");
-  assert.deepEqual(tab.asked("sessions.patch"), [{ key: "main", thinkingLevel: "high" }]);
+  await becomes(() => tab.asked("sessions.patch"), [{ key: "main", thinkingLevel: "high" }]);
   assert.deepEqual(tab.asked("chat.send"), []);
 
   await tab.exchange("hello");
@@ -41,7 +41,7 @@ test("a drag saves only the level that it ends on", async (t) => {
   await tab.showsLevel("Off");
   await tab.page.mouse.up();
   await becomes(() => gateway.stored()?.thinkingLevel, "off");
-  assert.deepEqual(tab.asked("sessions.patch"), [{ key: "main", thinkingLevel: "off" }]);
+  await becomes(() => tab.asked("sessions.patch"), [{ key: "main", thinkingLevel: "off" }]);
 });
 
 test("of quick picks by keyboard, the last is stored", async (t) => {

@@ -1,6 +1,6 @@
 // The conversation. It follows a growing reply for as long as the reader stays at its end.
 
-import { arrange, find, oncePerFrame, write } from "../dom.js";
+import { arrange, find, oncePerFrame } from "../dom.js";
 import { Renderer } from "./renderer.js";
 import { TurnView } from "./turn-view.js";
 
@@ -17,6 +17,8 @@ export function mountTranscript({ gateway, sessions }) {
   const renderer = new Renderer(gateway);
   /** @type {WeakMap<Turn, TurnView>} */
   const views = new WeakMap();
+  /** @type {WeakSet<Turn>} */
+  const announced = new WeakSet();
   /** @type {Session | undefined} */
   let drawn;
   let isFollowing = true;
@@ -31,13 +33,21 @@ export function mountTranscript({ gateway, sessions }) {
     const articles = session.turns.map((turn) => {
       const view = views.get(turn) ?? new TurnView(renderer, (text) => edit(session, text));
       views.set(turn, view);
-      // A screen reader hears a reply once, when it is whole.
-      if (view.isRunning && !turn.isRunning) write(find("announcer"), turn.answer || (turn.parts.at(-1)?.text ?? ""));
+      if (turn.runId !== undefined && !turn.isRunning) announce(turn);
       view.draw(turn);
       return view.article;
     });
     arrange(find("turns"), articles);
   });
+
+  /**
+   * A screen reader hears a reply once, when it is whole.
+   * @param {Turn} turn
+   */
+  function announce(turn) {
+    if (!announced.has(turn)) find("announcer").textContent = turn.answer || (turn.parts.at(-1)?.text ?? "");
+    announced.add(turn);
+  }
 
   /**
    * @param {Session} session

@@ -11,7 +11,6 @@ import { whyPanel } from "./why.js";
 
 export class TurnView {
   article = element("article", { className: "turn" });
-  isRunning = false;
 
   #renderer;
   #asked = element("p", { className: "asked", dir: "auto" });
@@ -35,7 +34,6 @@ export class TurnView {
 
   /** @param {Turn} turn */
   draw({ asked, parts, calls, isRunning }) {
-    this.isRunning = isRunning;
     this.article.ariaBusy = String(isRunning);
     write(this.#asked, asked);
 

@@ -21,6 +21,13 @@ fn what_is_not_edited_keeps_its_bytes_and_its_order() {
 }
 
 #[test]
+fn an_empty_container_keeps_its_space() {
+    for body in ["{\n\n}", r#"{"messages":[ ]}"#] {
+        assert_eq!(shape("moonshot/kimi-k2.7-code", Level::Low, body).unwrap().body, body);
+    }
+}
+
+#[test]
 fn a_repeated_or_escaped_key_cannot_hide_from_an_edit() {
     let body = r#"{"thinking":{"type":"enabled"},"th\u0069nking":{"type":"enabled"}}"#;
     assert_eq!(shape("zai/glm-4.7", Level::Off, body).unwrap().body, r#"{"th\u0069nking":{"type":"disabled"}}"#);

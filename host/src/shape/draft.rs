@@ -76,11 +76,7 @@ impl<'a> Node<'a> {
         let Some((step, rest)) = body::split(pointer) else {
             return !matches!(std::mem::replace(self, Node::Gone), Node::Gone);
         };
-        if self.is_empty() {
-            // Opening it would lose the space between its brackets.
-            return false;
-        }
-        let removed = match self.open() {
+        let removed = match self.look_into() {
             Node::Object(members) => members.iter_mut().filter(|member| member.is(&step)).fold(false, |any, member| {
                 let removed = member.node.remove(rest);
                 if removed && matches!(&member.node, Node::Object(left) if !left.iter().any(Slot::is_there)) {
@@ -116,7 +112,7 @@ impl<'a> Node<'a> {
 
     /// Sets `field` in each of the items that lack it, or with no value removes it. Returns how many changed.
     pub(super) fn edit_each(&mut self, items: Items<'_>, field: &'a str, value: Option<&'a str>) -> usize {
-        let Some(Node::Array(all)) = self.find(items.array).map(Node::open) else { return 0 };
+        let Some(Node::Array(all)) = self.find(items.array).map(Node::look_into) else { return 0 };
         let mut changed = 0;
         for item in all {
             // Each item is put back together unless it changes, so that memory stays near the body's size.
@@ -144,7 +140,7 @@ impl<'a> Node<'a> {
     /// The value at a pointer, if there is one.
     pub(super) fn find(&mut self, pointer: &str) -> Option<&mut Node<'a>> {
         let Some((step, rest)) = body::split(pointer) else { return Some(self) };
-        let child = match self.open() {
+        let child = match self.look_into() {
             Node::Object(members) => members.iter_mut().rfind(|member| member.is(&step)),
             Node::Array(items) => chosen(items, &step).next(),
             _ => None,
@@ -174,6 +170,11 @@ impl<'a> Node<'a> {
             _ => {}
         }
         self
+    }
+
+    /// The same, for an edit that adds no child. An empty one stays whole, and so keeps the space between its brackets.
+    fn look_into(&mut self) -> &mut Node<'a> {
+        if self.is_empty() { self } else { self.open() }
     }
 
     fn wrong(&self, expected: &'static str, rest: &'a str) -> WrongType<'a> {

@@ -1,5 +1,6 @@
 //! thinkdial beside its peers, in one run. `scripts/bench` builds it and says what it takes.
 
+mod gateway;
 mod measure;
 mod peers;
 mod plugins;
@@ -24,6 +25,7 @@ const SECTIONS: &[Section] = &[
     ("shape", shape::run),
     ("turn", turn::run),
     ("runtime", runtime::run),
+    ("gateway", gateway::run),
 ];
 
 fn main() {

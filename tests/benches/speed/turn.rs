@@ -20,12 +20,12 @@ pub(crate) fn run(peers: &Peers) {
     compare("library, in memory", prepare(&in_memory, 1), (&beside, lookup), Target::Faster(5.0));
 
     let [thousand, million] = [1000, 1_000_000].map(|count| {
-        let cli = with_sessions(CONFIG, count);
+        let cli = with_sessions(count);
         prepare(&Host::builder().home(Home::at(cli.home())).build().unwrap(), count)
     });
     compare("library, SQLite, a million sessions", million, ("a thousand", Some(thousand)), Target::Within(2.0));
 
-    let cli = with_sessions(CONFIG, 1000);
+    let cli = with_sessions(1000);
     let mut rpc = cli.rpc(&[]);
     let mut send = |text| time_rpc(&mut rpc, "turn.prepare", json!({"sessionKey": key(7), "text": text}), 1);
     figure("rpc, SQLite", send(MESSAGE));
@@ -44,8 +44,8 @@ fn prepare(host: &Host, count: usize) -> Nanos {
 }
 
 /// A home with this many sessions. One is stored as usual and then copied, since a durable write for each would take hours.
-pub(crate) fn with_sessions(config: &str, count: usize) -> Cli {
-    let cli = Cli::with_config(config);
+pub(crate) fn with_sessions(count: usize) -> Cli {
+    let cli = Cli::with_config(CONFIG);
     cli.rpc(&[]).call("sessions.patch", json!({"key": key(0), "thinkingLevel": "high"}));
     let copy = "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT ?1 - 1)
         INSERT INTO sessions SELECT ?2 || n, agent, revision + n, writer, json_set(record, '$.key', ?2 || n)

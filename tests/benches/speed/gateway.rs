@@ -1,15 +1,9 @@
-//! A load generator for the built gateway, on loopback. It prints rows of name, figure and target.
-//!
-//! Run `cargo build --release --workspace`, then `cargo bench --workspace --bench gateway`. Memory is read from `/proc`.
+//! A load generator for the built gateway, on loopback. Memory is read from `/proc`.
 
 use std::time::{Duration, Instant};
 
 use futures_util::{SinkExt, StreamExt, future::join_all};
 use serde_json::{Value, json};
-use thinkdial::{
-    Level,
-    session::{Change, SessionPatch},
-};
 use thinkdial_tests::{
     Cli,
     gateway::{Gateway, connect_params, request},
@@ -18,9 +12,16 @@ use thinkdial_tests::{
 use tokio::{net::TcpStream, runtime::Builder};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config, tungstenite::protocol::WebSocketConfig};
 
+use crate::{
+    Peers,
+    measure::{Nanos, median},
+    report::{Target, compare, figure, limit},
+    turn::with_sessions,
+};
+
 type Socket = WebSocketStream<TcpStream>;
 
-fn main() {
+pub(crate) fn run(_: &Peers) {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -32,10 +33,6 @@ fn main() {
         policy_calls().await;
     });
     listing();
-}
-
-fn row(name: &str, figure: String, target: &str) {
-    println!("{name:<72}{figure:>16}  {target}");
 }
 
 async fn connect(gateway: &Gateway) -> Socket {
@@ -88,13 +85,10 @@ async fn crowd() {
     let status = std::fs::read_to_string(format!("/proc/{}/status", gateway.child.id())).unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
     let megabytes = peak.map(|kibibytes: f64| kibibytes * 1024.0 / 1e6).unwrap();
-    row(
-        "peak memory, 1,000 connections that all hear 100 streaming runs",
-        format!("{megabytes:.0} MB"),
-        "under 100 MB",
-    );
-    row("  until all have heard every 10 s reply end", format!("{seconds:.1} s"), "");
-    row("  updates that each hears of each run", (deltas / CONNECTIONS / RUNS).to_string(), "");
+    let workload = "1,000 connections that all hear 100 streaming runs, peak memory";
+    limit(workload, format!("{megabytes:.0} MB"), "under 100 MB", megabytes < 100.0);
+    figure("the same, until all have heard every 10 s reply end", format!("{seconds:.1} s"));
+    figure("the same, updates that each hears of each run", deltas / CONNECTIONS / RUNS);
 }
 
 async fn policy_calls() {
@@ -125,29 +119,14 @@ async fn policy_calls() {
         };
         let started = Instant::now();
         join_all(sockets.into_iter().map(ask)).await;
-        row(name, format!("{:.0}/s", CALLS as f64 / started.elapsed().as_secs_f64()), "20,000/s");
+        let rate = CALLS as f64 / started.elapsed().as_secs_f64();
+        limit(name, format!("{rate:.0} a second"), 20_000, rate >= 20_000.0);
     }
-}
-
-/// A home with this many sessions. They go in as one transaction, since a patch each would take minutes.
-fn home_with(sessions: usize) -> Cli {
-    let cli = Cli::with_config(json!({"agents": {"defaults": {"model": "anthropic/claude-opus-4-7"}}}));
-    cli.rpc(&[]).call("sessions.patch", json!({"key": "main", "thinkingLevel": "high"}));
-    let mut database = rusqlite::Connection::open(cli.home().join("sessions.db")).unwrap();
-    let filling = database.transaction().unwrap();
-    let patch = SessionPatch { thinking_level: Change::Set(Level::High), ..SessionPatch::default() };
-    for revision in 2..=sessions as i64 {
-        let session = patch.apply(&format!("agent:main:web:direct:{revision}"), None);
-        let values = (&session.key, session.agent(), revision, session.encode());
-        filling.execute("INSERT INTO sessions VALUES (?, ?, ?, 0, ?)", values).unwrap();
-    }
-    filling.commit().unwrap();
-    cli
 }
 
 fn listing() {
     const SIZES: [usize; 2] = [100, 100_000];
-    let homes = SIZES.map(home_with);
+    let homes = SIZES.map(with_sessions);
     let gateways = homes.each_ref().map(Gateway::start);
     let mut clients = gateways.each_ref().map(|gateway| gateway.client("read"));
     let mut times = [Vec::new(), Vec::new()];
@@ -156,15 +135,10 @@ fn listing() {
         let (socket, started) = (&mut clients[which].socket, Instant::now());
         socket.send(request("sessions.list", json!({"limit": 100}))).unwrap();
         let frame = socket.read().unwrap();
-        times[which].push(started.elapsed());
+        times[which].push(Nanos::from(started.elapsed()));
         let response: Value = serde_json::from_str(frame.to_text().unwrap()).unwrap();
         assert!(response["payload"]["count"] == 100 && response["payload"]["totalCount"] == SIZES[which]);
     }
-    let [few, many] = times.map(|mut times| {
-        times.sort_unstable();
-        times[times.len() / 2].as_secs_f64() * 1e3
-    });
-    row("sessions.list, 100 rows of 100 sessions (median)", format!("{few:.2} ms"), "");
-    row("sessions.list, 100 rows of 100,000 sessions (median)", format!("{many:.2} ms"), "");
-    row("  the second over the first", format!("{:.2}", many / few), "at most 2");
+    let [few, many] = times.map(median);
+    compare("sessions.list, 100 rows of 100,000 sessions", many, ("of 100", Some(few)), Target::Within(2.0));
 }

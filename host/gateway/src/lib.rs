@@ -11,6 +11,7 @@ mod rpc;
 mod server;
 mod service;
 mod web;
+mod wording;
 
 pub use reload::reload_on_change;
 pub use rpc::serve_rpc;

@@ -2,14 +2,13 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    path::Path,
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     time::Duration,
 };
 
 use futures_util::future::join_all;
 use serde::Serialize;
-use thinkdial::{Error, Host, ModelRef, config::Scope, session::Session};
+use thinkdial::{Host, ModelRef, config::Scope, session::Session};
 use thinkdial_runtime::Runtime;
 use tokio::runtime::Runtime as Executor;
 
@@ -107,36 +106,6 @@ impl Service {
         if !asking.is_empty() {
             executor().block_on(async { tokio::time::timeout(DISCOVERY_WAIT, join_all(asking)).await.ok() });
         }
-    }
-
-    /// An error in words for this caller.
-    pub(crate) fn word_error(&self, caller: Caller, error: &Error) -> String {
-        // Only a plugin's failure names a file here, and a list may hold thousands of the others.
-        if matches!(error, Error::Plugin { .. }) {
-            self.word_for(caller, &error.to_string())
-        } else {
-            error.to_string()
-        }
-    }
-
-    /// A failure in words for this caller. A client is not told where the server keeps its files or its sessions.
-    pub(crate) fn word_for(&self, caller: Caller, failure: &str) -> String {
-        if caller == Caller::Owner {
-            return failure.into();
-        }
-        if failure.starts_with("session store ") {
-            log::warn!("{failure}");
-            return "the session store failed; try again, or see the gateway's log for the cause".into();
-        }
-        let name = |path: &str| Path::new(path).file_name().unwrap_or_default().display().to_string();
-        let plugins = self.host.plugins().into_iter().filter_map(|plugin| plugin.path);
-        let failure = plugins.fold(failure.to_owned(), |failure, path| failure.replace(&path, &name(&path)));
-        let is_path = |word: &str| word.strip_prefix('/').is_some_and(|rest| rest.contains('/'));
-        failure
-            .split(' ')
-            .map(|word| if is_path(word) { name(word) } else { word.into() })
-            .collect::<Vec<_>>()
-            .join(" ")
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 use thinkdial::{
-    FastMode, Level, ModelRef, Sender, Settings, TurnRequest, delivery::Markup, reply::Pace, session::Session,
+    Error, FastMode, Level, ModelRef, Sender, Settings, TurnRequest, delivery::Markup, reply::Pace, session::Session,
 };
 
 use crate::transcript::Usage;
@@ -139,8 +139,8 @@ pub enum Ending {
     Unanswered(String),
     /// The run was cancelled.
     Aborted,
-    /// Something failed. This is one line with the cause and the next step.
-    Failed(String),
+    /// Something failed. A model's failure is an [`Error::Refused`] in its provider's words.
+    Failed(Error),
 }
 
 impl From<Ending> for Outcome {

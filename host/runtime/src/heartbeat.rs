@@ -86,7 +86,8 @@ impl Runtime {
         let (outcome, messages) = self.turn(&request, Origin::Heartbeat, places, &cancel, &mut on_event).await?;
         match outcome.ending {
             Ending::Answered => {}
-            Ending::Failed(problem) | Ending::Refused(problem) => return Err(Error::Refused(problem)),
+            Ending::Failed(error) => return Err(error),
+            Ending::Refused(problem) => return Err(Error::Refused(problem)),
             Ending::Replied(_) | Ending::Unanswered(_) | Ending::Aborted => return Ok(None),
         }
         payloads.extend(messages.iter().filter_map(|message| match message {

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use thinkdial::{
-    Call, Completion, ModelRef, Run, ToolDescription, Verbosity,
+    Call, Completion, Error, ModelRef, Run, ToolDescription, Verbosity,
     delivery::{Markup, ToolCall, ToolFailure, ToolSummaries},
 };
 use tokio::runtime::Handle;
@@ -69,7 +69,7 @@ impl<'a> Rounds<'a> {
                     let reply =
                         Reply { model, stop, problem: Some(problem.clone()), timestamp: now(), ..Reply::default() };
                     self.messages.push(Message::Assistant(reply));
-                    return Ending::Failed(problem);
+                    return Ending::Failed(Error::Refused(problem));
                 }
             };
             self.usage.input = self.usage.input.saturating_add(reply.usage.input);
@@ -101,7 +101,7 @@ impl<'a> Rounds<'a> {
         let ending = match (reply.stop, reply.problem.clone()) {
             (Stop::Aborted, _) => Ending::Aborted,
             (_, None) => Ending::Answered,
-            (Stop::Failed, Some(problem)) => Ending::Failed(problem),
+            (Stop::Failed, Some(problem)) => Ending::Failed(Error::Refused(problem)),
             (_, Some(problem)) if reply.text.is_empty() => Ending::Unanswered(problem),
             (_, Some(problem)) => {
                 self.relay.tell(Event::Notice(&problem));

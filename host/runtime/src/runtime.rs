@@ -53,7 +53,7 @@ impl Runtime {
         async move {
             match runtime.turn(&request, Origin::Person, places, &cancel, &mut on_event).await {
                 Ok((outcome, _)) => outcome,
-                Err(error) => Ending::Failed(error.to_string()).into(),
+                Err(error) => Ending::Failed(error).into(),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A whole turn: discovery, directives, the model calls, and the transcript.
 
 use thinkdial::{
-    Result, TraceLevel, Turn, TurnRequest,
+    Error, Result, TraceLevel, Turn, TurnRequest,
     delivery::PluginLines,
     session::{Change, SessionPatch},
 };
@@ -45,7 +45,7 @@ impl Runtime {
         let ends = |ending: Ending| Ok((ending.into(), Vec::new()));
         let key = request.session_key.clone();
         if request.text.trim().is_empty() {
-            return ends(Ending::Failed("the message is empty; write something".into()));
+            return ends(Ending::Failed(Error::Refused("the message is empty; write something".into())));
         }
         if origin == Origin::Person && is_new(request) {
             drop(places.to_prepare);
@@ -96,7 +96,7 @@ impl Runtime {
         if let Some(keeping) = keeping {
             let replies = messages.split_off(1);
             let kept = async { keeping.await.and(self.keep(key, replies, plugin_lines).await) };
-            ending = kept.await.map_or_else(|error| Ending::Failed(error.to_string()), |()| ending);
+            ending = kept.await.map_or_else(Ending::Failed, |()| ending);
         }
         Ok((Outcome { ending, answer: relay.answer, trace, usage }, messages))
     }

@@ -1,7 +1,7 @@
 //! A runtime in front of a stand-in, and what a run said.
 
 use serde_json::{Value, json};
-use thinkdial::{Host, HostBuilder, Sender, config::Config, session::Page};
+use thinkdial::{Error, Host, HostBuilder, Sender, config::Config, session::Page};
 use thinkdial_runtime::{
     CancellationToken, Ending, Event, Outcome, Request, Runtime,
     transcript::{Message, Reply},
@@ -113,7 +113,7 @@ impl Heard {
 
     #[track_caller]
     pub(crate) fn failure(&self) -> &str {
-        let Ending::Failed(problem) = &self.outcome.ending else { panic!("it did not fail: {self:?}") };
+        let Ending::Failed(Error::Refused(problem)) = &self.outcome.ending else { panic!("it did not fail: {self:?}") };
         problem
     }
 

@@ -45,13 +45,13 @@ impl Record {
     pub(super) fn print(&self, outcome: &Outcome) -> io::Result<()> {
         let (status, message) = match &outcome.ending {
             Ending::Answered => ("answered", None),
-            Ending::Replied(words) => ("replied", Some(words)),
-            Ending::Refused(words) => ("refused", Some(words)),
-            Ending::Unanswered(words) => ("unanswered", Some(words)),
+            Ending::Replied(words) => ("replied", Some(words.clone())),
+            Ending::Refused(words) => ("refused", Some(words.clone())),
+            Ending::Unanswered(words) => ("unanswered", Some(words.clone())),
             Ending::Aborted => ("aborted", None),
-            Ending::Failed(words) => ("failed", Some(words)),
+            Ending::Failed(error) => ("failed", Some(error.to_string())),
         };
-        let (message, trace) = (message.map(String::as_str), outcome.trace.as_deref());
+        let (message, trace) = (message.as_deref(), outcome.trace.as_deref());
         output::print_json(Printed {
             status,
             answer: &outcome.answer,

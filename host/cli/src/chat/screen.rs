@@ -98,9 +98,9 @@ impl Screen {
             Ending::Replied(reply) => self.line(Stream::Out, PLAIN, reply),
             Ending::Refused(words) | Ending::Unanswered(words) => self.line(Stream::Err, CAUTION, words),
             Ending::Aborted => self.line(Stream::Err, DIM, "Stopped."),
-            Ending::Failed(problem) => {
+            Ending::Failed(error) => {
                 self.write(Stream::Err, BAD, "error: ");
-                self.line(Stream::Err, PLAIN, problem);
+                self.line(Stream::Err, PLAIN, &error.to_string());
             }
         }
         outcome.trace.iter().for_each(|trace| self.line(Stream::Err, DIM, trace));

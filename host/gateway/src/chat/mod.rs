@@ -15,6 +15,7 @@ pub(crate) use message::Message;
 use narrator::Narrator;
 use runs::{Admission, Stop};
 pub(crate) use runs::{Runs, Status};
+use thinkdial::Error;
 use thinkdial_runtime::{Alert, Ending, Event, Request};
 use tokio::{sync::Notify, time::sleep};
 
@@ -70,8 +71,8 @@ pub(crate) fn start(service: &Arc<Service>, order: Order) -> Result<Status, Faul
             never = streaming => never,
             never = timing => never,
         };
-        let outcome = outcome
-            .unwrap_or_else(|_| Ending::Failed("the run failed inside the host; please report this".into()).into());
+        let panicked = || Error::Refused("the run failed inside the host; please report this".into());
+        let outcome = outcome.unwrap_or_else(|_| Ending::Failed(panicked()).into());
 
         // A picker is in step by the time that the confirmation shows.
         if lock(&narrator).has_changed_session {

@@ -168,7 +168,7 @@ impl Narrator {
             }
             Ending::Refused(error_message) => voice.chat(State::Error { error_message, message }),
             Ending::Failed(failure) => {
-                voice.chat(State::Error { error_message: &voice.service.word_for(self.caller, failure), message })
+                voice.chat(State::Error { error_message: &voice.service.word_failure(self.caller, failure), message })
             }
         };
     }

@@ -94,9 +94,9 @@ impl Runs {
         match book.known.get(&id) {
             Some(&(earlier, status)) if earlier == session => Ok(Admission::Repeated(status)),
             Some(_) => Err(Fault::Invalid("this idempotencyKey was used in another session; use a new one".into())),
-            None if book.is_closed => Err(Fault::Unavailable("the gateway is shutting down; send it again".into())),
+            None if book.is_closed => Err(Fault::unavailable("the gateway is shutting down; send it again")),
             None if self.count() >= MOST_ACTIVE => {
-                Err(Fault::Unavailable(format!("runs are limited to {MOST_ACTIVE} at once; wait for one to end")))
+                Err(Fault::unavailable(format!("runs are limited to {MOST_ACTIVE} at once; wait for one to end")))
             }
             None => {
                 let (cancel, reason) = Default::default();

@@ -15,10 +15,14 @@ pub(crate) enum Fault {
     MissingScope(Scope),
     /// The request is sound, and something on our side is not.
     #[error("{0}")]
-    Unavailable(String),
+    Unavailable(Error),
 }
 
 impl Fault {
+    pub(crate) fn unavailable(words: impl Into<String>) -> Fault {
+        Fault::Unavailable(Error::Refused(words.into()))
+    }
+
     pub(super) fn unknown_method(name: &str) -> Fault {
         let name: String = name.chars().take(100).collect();
         let names = || METHODS.iter().map(|method| method.name);
@@ -34,7 +38,7 @@ impl<E: Into<Error>> From<E> for Fault {
     fn from(error: E) -> Fault {
         match error.into() {
             error @ (Error::Store(StoreError::Failed { .. }) | Error::Plugin { .. } | Error::File { .. }) => {
-                Fault::Unavailable(error.to_string())
+                Fault::Unavailable(error)
             }
             error => Fault::Invalid(error.to_string()),
         }

@@ -75,10 +75,10 @@ impl Method {
         // The host's state is only ever replaced whole, so a panic cannot leave it half changed.
         match catch_unwind(AssertUnwindSafe(|| (self.run)(request))) {
             Ok(Err(Fault::Unavailable(failure))) => {
-                Err(Fault::Unavailable(request.service.word_for(request.caller, &failure)))
+                Err(Fault::unavailable(request.service.word_failure(request.caller, &failure)))
             }
             Ok(answer) => answer,
-            Err(_) => Err(Fault::Unavailable(format!("{} failed inside the host; please report this", self.name))),
+            Err(_) => Err(Fault::unavailable(format!("{} failed inside the host; please report this", self.name))),
         }
     }
 }
@@ -145,5 +145,5 @@ pub(crate) fn read_params<'a, T: Deserialize<'a>>(params: &'a str) -> Result<T, 
 }
 
 fn json(result: impl Serialize) -> Answer {
-    serde_json::to_string(&result).map_err(|error| Fault::Unavailable(format!("the result is not JSON: {error}")))
+    serde_json::to_string(&result).map_err(|error| Fault::unavailable(format!("the result is not JSON: {error}")))
 }

@@ -97,7 +97,7 @@ pub(super) fn list(request: &Request<'_>) -> Answer {
             thinking_levels: controls.iter().flat_map(|controls| controls.policy.levels()).collect(),
             thinking_default: controls.ok().map(|controls| controls.inherited.thinking.level),
             available: readiness.is_ok(),
-            unavailable_reason: readiness.err().map(|error| service.word_error(request.caller, &error)),
+            unavailable_reason: readiness.err().map(|error| service.word_obstacle(request.caller, &error)),
         }
     };
     let models = names.into_iter().map(describe).collect();

@@ -70,7 +70,7 @@ impl View {
             model_inherited: session.model.is_none(),
             thinking_options: thinking_levels.iter().map(|offer| offer.label).collect(),
             thinking_levels,
-            problem: controls.as_ref().err().map(|error| service.word_error(caller, error)),
+            problem: controls.as_ref().err().map(|error| service.word_obstacle(caller, error)),
             resolved: controls.ok().map(Resolved::from),
         }
     }

@@ -1,7 +1,5 @@
 //! What clients are told without asking.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use serde::Serialize;
 use thinkdial::config::Scope;
 
@@ -50,9 +48,4 @@ pub(crate) trait Outlet: Send + Sync {
 
     /// How many copies of an event would be sent.
     fn listeners(&self) -> usize;
-}
-
-/// Milliseconds since the Unix epoch.
-pub(crate) fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }

@@ -8,13 +8,17 @@ use std::{
 
 use futures_util::future::join_all;
 use serde::Serialize;
-use thinkdial::{Host, ModelRef, config::Scope, session::Session};
+use thinkdial::{
+    Host, ModelRef,
+    config::Scope,
+    session::{Session, now},
+};
 use thinkdial_runtime::Runtime;
 use tokio::runtime::Runtime as Executor;
 
 use crate::{
     chat::Runs,
-    event::{Audience, Event, Outlet, SESSIONS_CHANGED, now},
+    event::{Audience, Event, Outlet, SESSIONS_CHANGED},
     methods::{Caller, Row},
 };
 

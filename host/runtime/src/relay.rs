@@ -4,11 +4,12 @@ use thinkdial::{
     Call, ReasoningVisibility,
     delivery::ReasoningPreview,
     reply::{FilterOptions, Filtered, Pace, ReplyEvent, ReplyStream, StopReason, Tags},
+    session::now,
 };
 
 use crate::{
     CallReport, Event,
-    transcript::{Native, Reply, Stop, now},
+    transcript::{Native, Reply, Stop},
     transport::Chunk,
 };
 

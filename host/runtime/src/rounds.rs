@@ -5,6 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use thinkdial::{
     Call, Completion, Error, ModelRef, Run, ToolDescription, Verbosity,
     delivery::{Markup, ToolCall, ToolFailure, ToolSummaries},
+    session::now,
 };
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -14,7 +15,7 @@ use crate::{
     backend::Question,
     failure::Kind,
     relay::Relay,
-    transcript::{Message, Reply, Stop, ToolUse, Usage, now},
+    transcript::{Message, Reply, Stop, ToolUse, Usage},
 };
 
 /// How many times one run may go back to the model with results.

@@ -1,10 +1,11 @@
 //! What a session remembers of its conversation.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use thinkdial::{Host, ReasoningVisibility, Result, Sender, Verbosity, session::Page};
+use thinkdial::{
+    Host, ReasoningVisibility, Result, Sender, Verbosity,
+    session::{Page, now},
+};
 
 use crate::Runtime;
 
@@ -188,8 +189,4 @@ const NEW_CONVERSATION: &str = r#""newConversation""#;
 fn read(entries: &[String]) -> impl Iterator<Item = Message> {
     let skipped = |_: &_| log::warn!("an entry of the transcript is not a message, and is left out");
     entries.iter().filter_map(move |entry| serde_json::from_str(entry).inspect_err(skipped).ok())
-}
-
-pub(crate) fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

@@ -16,7 +16,7 @@ mod record;
 mod sqlite;
 mod store;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 pub use memory::MemoryStore;
 #[cfg(feature = "sqlite")]
@@ -113,10 +113,10 @@ impl SessionPatch {
             session_id: uuid::Uuid::new_v4().to_string(),
             ..Session::default()
         });
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+
         Session {
             // Always later than before, so that a client can tell the newer of two rows.
-            updated_at: now.max(old.updated_at.saturating_add(1)),
+            updated_at: now().max(old.updated_at.saturating_add(1)),
             agent_id: self.agent_id.applied_to(old.agent_id),
             model: self.model.applied_to(old.model),
             thinking_level: self.thinking_level.applied_to(old.thinking_level),
@@ -128,6 +128,11 @@ impl SessionPatch {
             ..old
         }
     }
+}
+
+/// The time as sessions, transcripts and events state it: milliseconds since 1970.
+pub fn now() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
 /// The key of one sender's session: `agent:<agent>:<channel>:direct:<sender>`.

@@ -4,11 +4,12 @@ use std::{cell::Cell, sync::Arc, time::Duration};
 
 use serde::Serialize;
 use serde_json::json;
+use thinkdial::session::now;
 use thinkdial_runtime::{Ending, Event as Step, Outcome};
 
 use super::{Message, Stop};
 use crate::{
-    event::{AGENT, Audience, CHAT, Event, now},
+    event::{AGENT, Audience, CHAT, Event},
     methods::Caller,
     service::Service,
 };

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use thinkdial::{
     config::{MAIN_AGENT, Scope},
     limits,
+    session::now,
 };
 use thinkdial_runtime::main_session;
 use uuid::Uuid;
@@ -18,7 +19,7 @@ use super::{
     wire::Call,
 };
 use crate::{
-    event::{AGENT, CHAT, SESSIONS_CHANGED, now},
+    event::{AGENT, CHAT, SESSIONS_CHANGED},
     methods::{METHODS, read_params},
 };
 

@@ -20,7 +20,7 @@ use std::{
 };
 
 use serde_json::json;
-use thinkdial::{Host, config::SecretError};
+use thinkdial::{Host, config::SecretError, session::now};
 use thinkdial_runtime::CancellationToken;
 use tokio::{
     net::{TcpListener, TcpSocket},
@@ -31,7 +31,7 @@ use tokio::{
 use self::{access::Access, feed::Feed};
 use crate::{
     chat,
-    event::{Audience, Event, Outlet, now},
+    event::{Audience, Event, Outlet},
     reload_on_change,
     service::{Reason, Service, executor},
 };

@@ -7,10 +7,9 @@ pub(super) use patch::patch;
 pub(crate) use row::Row;
 pub(super) use row::{FastFlag, View};
 use serde::{Deserialize, Serialize};
-use thinkdial::session::{Session, SessionQuery};
+use thinkdial::session::{Session, SessionQuery, now};
 
 use super::{Answer, Request, json};
-use crate::event::now;
 
 /// The most rows in one answer. `hasMore` says when there are others.
 const LONGEST_PAGE: usize = 1000;

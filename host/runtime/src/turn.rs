@@ -115,11 +115,8 @@ impl Runtime {
             let model = match &request.model {
                 Some(model) => model.clone(),
                 None => {
-                    let (key, agent) = (request.session_key.clone(), request.agent_id.clone());
-                    let asking = move |host: &thinkdial::Host| {
-                        host.prepare_turn(&TurnRequest { agent_id: agent.as_deref(), ..TurnRequest::new(&key, "") })
-                    };
-                    self.blocking(asking).await?.run.model
+                    let request = request.clone();
+                    self.blocking(move |host| host.model_for(&request.turn())).await?
                 }
             };
             Result::<_>::Ok(self.discover(&model).await.err())

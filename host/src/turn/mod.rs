@@ -12,7 +12,9 @@ pub use sender::Sender;
 
 use self::{orders::Orders, replies::Speaker};
 use crate::{
-    FastMode, Host, Level, ModelQuery, ModelRef, Result, Settings, directive, limits,
+    Error, FastMode, Host, Level, ModelQuery, ModelRef, Result, Settings, directive,
+    host::State,
+    limits,
     session::{self, Session},
     subject::Subject,
 };
@@ -47,6 +49,11 @@ impl<'a> TurnRequest<'a> {
     pub fn new(session_key: &'a str, text: &'a str) -> Self {
         TurnRequest { session_key, text, ..TurnRequest::default() }
     }
+
+    fn agent_and_model(&'a self, state: &'a State, session: &'a Session) -> Result<(&'a str, &'a ModelRef)> {
+        let agent_id = state.agent_for(self.session_key, session, self.agent_id)?;
+        Ok((agent_id, self.model.or(state.model_for(session, agent_id)).ok_or(Error::NoModel)?))
+    }
 }
 
 /// What to do about a message.
@@ -66,14 +73,17 @@ pub struct Turn {
 }
 
 impl Host {
+    /// The model that [`prepare_turn`](Self::prepare_turn) would use, for a caller that first asks its server about it.
+    pub fn model_for(&self, request: &TurnRequest<'_>) -> Result<ModelRef> {
+        let (session, state) = (self.session_for(request)?, self.state());
+        Ok(request.agent_and_model(&state, &session)?.1.clone())
+    }
+
     /// Reads a message's directives, stores those of a message that has nothing else, and resolves the settings.
     pub fn prepare_turn(&self, request: &TurnRequest<'_>) -> Result<Turn> {
         limits::MESSAGE.check(request.text.len())?;
-        session::check_key(request.session_key)?;
-        let session = self.sessions().get(request.session_key)?.unwrap_or_default();
-        let state = self.state();
-        let agent_id = state.agent_for(request.session_key, &session, request.agent_id)?;
-        let model = request.model.or(state.model_for(&session, agent_id)).ok_or(crate::Error::NoModel)?;
+        let (session, state) = (self.session_for(request)?, self.state());
+        let (agent_id, model) = request.agent_and_model(&state, &session)?;
         let subject =
             Subject::for_turn(&state, ModelQuery::from(model).agent(agent_id).runtime(request.agent_runtime))?;
         let policy = subject.policy()?;
@@ -94,5 +104,10 @@ impl Host {
         };
         let run = Run::new(self, request, &subject, agent_id, choices, settings, session.verbose_level);
         Ok(Turn { reply, is_error, prompt, stored, run })
+    }
+
+    fn session_for(&self, request: &TurnRequest<'_>) -> Result<Session> {
+        session::check_key(request.session_key)?;
+        Ok(self.sessions().get(request.session_key)?.unwrap_or_default())
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     Error, FastMode, Host, ModelQuery, ModelRef, Policy, ReasoningVisibility, Result, Settings, ShapeOptions,
+    Verbosity,
     choice::Choices,
     config::MAIN_AGENT,
     host::State,
@@ -52,6 +53,13 @@ impl Host {
         let (.., (visibility, _)) =
             Settings::display(self.state().config.agent(Some(&session.agent())), &Choices::of(session));
         visibility
+    }
+
+    /// The same for how much of its tool use may be shown.
+    pub fn verbosity(&self, session: &Session) -> Verbosity {
+        let ((verbosity, _), ..) =
+            Settings::display(self.state().config.agent(Some(&session.agent())), &Choices::of(session));
+        verbosity
     }
 
     /// Changes a session wholly or not at all. A level is checked against the model that the session will have.

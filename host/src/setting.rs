@@ -84,6 +84,16 @@ setting! {
     }
 }
 
+impl FastMode {
+    /// As sessions spell it in JSON: `true`, `false` or `"auto"`.
+    pub fn to_json(self) -> serde_json::Value {
+        match self {
+            FastMode::Auto => self.as_str().into(),
+            _ => (self == FastMode::On).into(),
+        }
+    }
+}
+
 setting! {
     /// How much of its tool use a run shows (`/verbose`).
     Verbosity {

@@ -144,8 +144,7 @@ impl Runtime {
             let Some(session) = host.sessions().get(&key)? else { return Ok(Vec::new()) };
             let is_trusted = viewer != Sender::Unauthorized;
             let shows_reasoning = is_trusted && host.reasoning_visibility(&session) == ReasoningVisibility::On;
-            let configured = || host.config().agent(Some(&session.agent())).verbose().map(|(level, _)| level);
-            let shows_tools = is_trusted && session.verbose_level.or_else(configured) == Some(Verbosity::Full);
+            let shows_tools = is_trusted && host.verbosity(&session) == Verbosity::Full;
             let mut messages: Vec<_> = read(&host.sessions().history(&key, page)?).collect();
             for message in &mut messages {
                 let Message::Assistant(reply) = message else { continue };

@@ -68,10 +68,7 @@ impl Session {
             model_provider: self.model.as_ref().map(|name| name.provider.as_str()),
             model: self.model.as_ref().map(|name| name.model.as_str()),
             thinking_level: self.thinking_level.map(Setting::as_str),
-            fast_mode: self.fast_mode.map(|mode| match mode {
-                FastMode::Auto => mode.as_str().into(),
-                _ => (mode == FastMode::On).into(),
-            }),
+            fast_mode: self.fast_mode.map(FastMode::to_json),
             verbose_level: self.verbose_level.map(Setting::as_str),
             trace_level: self.trace_level.map(Setting::as_str),
             reasoning_level: self.reasoning_level.map(Setting::as_str),

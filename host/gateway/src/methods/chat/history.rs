@@ -1,9 +1,12 @@
 //! `chat.history`: a page of a transcript, with the session's controls.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 use thinkdial::{
-    Level, Verbosity, limits,
+    FastMode, Level, Verbosity, limits,
     session::{Page, Session},
 };
 use thinkdial_runtime::transcript::Message as Entry;
@@ -12,7 +15,7 @@ use crate::{
     chat::Message,
     methods::{
         Answer, Fault, Request, json,
-        sessions::{FastFlag, Row, View},
+        sessions::{Row, View},
     },
     service::executor,
 };
@@ -41,7 +44,7 @@ struct History<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     thinking_level: Option<Level>,
-    fast_mode: Option<FastFlag>,
+    fast_mode: Option<Value>,
     verbose_level: Option<Verbosity>,
     session_info: Row,
     defaults: View,
@@ -79,7 +82,7 @@ pub(in crate::methods) fn history(request: &Request<'_>) -> Answer {
         next_offset: has_more.then(|| offset.saturating_add(newest_first.len())),
         messages: newest_first.into_iter().rev().flatten().collect(),
         thinking_level: session.thinking_level.or(effective.map(|settings| settings.thinking.level)),
-        fast_mode: session.fast_mode.or(effective.map(|settings| settings.fast.mode)).map(FastFlag),
+        fast_mode: session.fast_mode.or(effective.map(|settings| settings.fast.mode)).map(FastMode::to_json),
         verbose_level: session.verbose_level.or(effective.map(|settings| settings.verbose)),
         session_info,
         defaults: View::of(service, caller, &Session { agent_id: Some(session.agent()), ..Session::default() }),

@@ -5,7 +5,7 @@ mod row;
 
 pub(super) use patch::patch;
 pub(crate) use row::Row;
-pub(super) use row::{FastFlag, View};
+pub(super) use row::View;
 use serde::{Deserialize, Serialize};
 use thinkdial::session::{Session, SessionQuery, now};
 

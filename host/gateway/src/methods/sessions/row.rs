@@ -1,7 +1,8 @@
 //! A session as clients see it: what is stored, and what follows from that.
 
-use serde::{Serialize, Serializer};
-use thinkdial::{Controls, FastMode, Level, Offer, Settings, Source, session::Session};
+use serde::Serialize;
+use serde_json::Value;
+use thinkdial::{Controls, Level, Offer, Settings, Source, session::Session};
 
 use crate::{methods::Caller, service::Service};
 
@@ -49,7 +50,7 @@ pub(crate) struct View {
 pub(super) struct Resolved {
     agent_runtime: String,
     thinking_default: Level,
-    effective_fast_mode: FastFlag,
+    effective_fast_mode: Value,
     effective_fast_mode_source: Source,
     fast_auto_on_seconds: u64,
     fast_mode_applies: bool,
@@ -81,25 +82,13 @@ impl From<Controls> for Resolved {
         Resolved {
             agent_runtime: runtime,
             thinking_default: inherited.thinking.level,
-            effective_fast_mode: FastFlag(settings.fast.mode),
+            effective_fast_mode: settings.fast.mode.to_json(),
             effective_fast_mode_source: settings.fast.source,
             fast_auto_on_seconds: settings.fast.auto_on_seconds,
             fast_mode_applies: fast_applies,
             effective: settings,
             inherited,
             notes,
-        }
-    }
-}
-
-/// A fast mode as sessions spell it: `true`, `false` or `"auto"`.
-pub(crate) struct FastFlag(pub(crate) FastMode);
-
-impl Serialize for FastFlag {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            FastMode::Auto => self.0.serialize(serializer),
-            mode => serializer.serialize_bool(mode == FastMode::On),
         }
     }
 }

@@ -1,11 +1,9 @@
 //! The host: one immutable state that readers share, replaced in a single step when anything changes.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use arc_swap::{ArcSwap, Guard};
+use parking_lot::{Mutex, MutexGuard};
 use thinkdial_plugin_api::Row;
 
 use crate::{
@@ -119,8 +117,7 @@ impl Host {
     }
 
     pub(crate) fn sources(&self) -> MutexGuard<'_, Sources> {
-        // A panic cannot leave the sources half changed: they are only a list of places and a cache.
-        self.0.sources.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.sources.lock()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Runs tool plugins, and is the host that they call back into.
 
-use std::sync::{Mutex, PoisonError};
-
+use parking_lot::Mutex;
 use serde_json::Value;
 use thinkdial_plugin_api::{self as api, Completion, LevelOption, PolicyQuery, ThinkingPolicy, ToolDescription};
 
@@ -46,7 +45,7 @@ impl Call {
         };
         let host = ToolHost { caller: self, plugin, complete, trace: Mutex::default() };
         let result = check_arguments(arguments).and_then(|()| plugin.call(|hooks| hooks.call_tool(arguments, &host)));
-        ToolOutput { result, trace: host.trace.into_inner().unwrap_or_else(PoisonError::into_inner) }
+        ToolOutput { result, trace: host.trace.into_inner() }
     }
 }
 
@@ -118,7 +117,7 @@ impl api::Host for ToolHost<'_> {
     }
 
     fn trace(&self, line: &str) {
-        let mut lines = self.trace.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = self.trace.lock();
         if lines.len() < MOST_TRACE_LINES {
             lines.push(format!("🔎 {}: {}", self.plugin.id(), one_line(&line[..line.floor_char_boundary(1000)])));
         }

@@ -2,9 +2,10 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 type Lines = HashMap<String, VecDeque<Arc<Notify>>>;
@@ -23,17 +24,13 @@ pub(crate) struct Ticket {
 impl Queues {
     pub(crate) fn join(&self, key: &str) -> Ticket {
         let called = Arc::new(Notify::new());
-        let mut lines = self.lock();
+        let mut lines = self.0.lock();
         let line = lines.entry(key.to_owned()).or_default();
         if line.is_empty() {
             called.notify_one();
         }
         line.push_back(called.clone());
         Ticket { queues: self.clone(), key: key.to_owned(), called }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Lines> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -46,7 +43,7 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let mut lines = self.queues.lock();
+        let mut lines = self.queues.0.lock();
         let Some(line) = lines.get_mut(&self.key) else { return };
         if let Some(place) = line.iter().position(|waiting| Arc::ptr_eq(waiting, &self.called)) {
             line.remove(place);

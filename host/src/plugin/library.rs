@@ -1,10 +1,8 @@
 //! A plugin's code, and what it said about itself when it started.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::BTreeSet;
 
+use parking_lot::Mutex;
 use thinkdial_plugin_api::{
     Description, Row,
     abi::{Entry, Failure, Hooks},
@@ -47,7 +45,7 @@ impl Library {
 /// Each id is leaked once, however many hosts are built.
 fn intern(id: String) -> &'static str {
     static IDS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut ids = IDS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut ids = IDS.lock();
     let id = ids.get(id.as_str()).copied().unwrap_or_else(|| id.leak());
     ids.insert(id);
     id

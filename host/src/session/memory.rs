@@ -1,11 +1,9 @@
 //! Sessions that last as long as the process.
 
-use std::{
-    collections::BTreeMap,
-    sync::{PoisonError, RwLock, RwLockReadGuard},
-};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use parking_lot::RwLock;
 
 use super::{Page, Session, SessionPage, SessionPatch, SessionQuery, SessionStore, StoreError, check_key};
 
@@ -34,13 +32,9 @@ impl MemoryStore {
         MemoryStore::default()
     }
 
-    fn read(&self) -> RwLockReadGuard<'_, State> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn write(&self, key: &str, patch: &SessionPatch, messages: &[String]) -> Result<Session, StoreError> {
         check_key(key)?;
-        let state = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let state = &mut *self.0.write();
         let (stored, mut transcript) = match state.entries.remove(key) {
             Some(old) => {
                 for agent in [None, Some(old.session.agent())] {
@@ -68,7 +62,7 @@ impl SessionStore for MemoryStore {
 
     fn get(&self, key: &str) -> Result<Option<Session>, StoreError> {
         check_key(key)?;
-        Ok(self.read().entries.get(key).map(|entry| entry.session.clone()))
+        Ok(self.0.read().entries.get(key).map(|entry| entry.session.clone()))
     }
 
     fn patch(&self, key: &str, patch: &SessionPatch) -> Result<Session, StoreError> {
@@ -76,7 +70,7 @@ impl SessionStore for MemoryStore {
     }
 
     fn list(&self, query: &SessionQuery) -> Result<SessionPage, StoreError> {
-        let state = self.read();
+        let state = self.0.read();
         let Some(recent) = state.recent.get(&query.agent()) else { return Ok(SessionPage::default()) };
         let needle = query.needle();
         let matches = |key: &&String| needle.as_ref().is_none_or(|needle| key.to_ascii_lowercase().contains(needle));
@@ -92,7 +86,7 @@ impl SessionStore for MemoryStore {
 
     fn history(&self, key: &str, page: Page) -> Result<Vec<String>, StoreError> {
         check_key(key)?;
-        let state = self.read();
+        let state = self.0.read();
         let transcript = state.entries.get(key).map_or(&[][..], |entry| &entry.transcript);
         let end = transcript.len().saturating_sub(page.offset);
         Ok(transcript[end.saturating_sub(page.limit)..end].to_vec())

@@ -3,13 +3,10 @@
 mod reload;
 mod sources;
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, Mutex},
-    time::Instant,
-};
+use std::{path::PathBuf, sync::Arc, time::Instant};
 
 use arc_swap::ArcSwap;
+use parking_lot::Mutex;
 pub use reload::ImportReport;
 pub(crate) use sources::Sources;
 use thinkdial_plugin_api::abi::Entry;

@@ -4,11 +4,12 @@ use std::{
     fs::{self, Metadata},
     io::ErrorKind,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::OnceLock,
     thread,
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior::Immediate};
 
 use super::fault::Fault;
@@ -42,7 +43,7 @@ impl Database {
         query: impl FnOnce(&Connection) -> Result<T, Fault>,
     ) -> Result<T, StoreError> {
         let read = || {
-            let idle = lock(&self.idle).pop();
+            let idle = self.idle.lock().pop();
             let Some(connection) = idle.map_or_else(|| self.open_existing(), |idle| Ok(Some(idle)))? else {
                 return Ok(T::default());
             };
@@ -53,12 +54,12 @@ impl Database {
 
     /// Runs `change` as one transaction that excludes other writers, and returns once it is on the disk.
     pub(super) fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, StoreError> {
-        let _turn = lock(&self.writing);
+        let _turn = self.writing.lock();
         let write = || {
             if self.inspect()?.is_none() {
                 create_private(&self.path)?;
             }
-            let idle = lock(&self.idle).pop();
+            let idle = self.idle.lock().pop();
             let mut connection = idle.map_or_else(|| self.open_for_writing(), Ok)?;
             let transaction = connection.transaction_with_behavior(Immediate)?;
             // Asked on every write, because a newer program may have upgraded the file meanwhile.
@@ -124,7 +125,7 @@ impl Database {
     }
 
     fn keep(&self, connection: Connection) {
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         if idle.len() < IDLE_CONNECTIONS {
             idle.push(connection);
         }
@@ -174,8 +175,4 @@ fn identity(file: &Metadata) -> u64 {
 #[cfg(not(unix))]
 fn identity(_: &Metadata) -> u64 {
     0
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,7 +17,7 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     check(size)?;
     // A pipe states no size, so the read is bounded too.
     let mut bytes = Vec::with_capacity(size);
-    check(file.take(limits::FILE.bytes as u64 + 1).read_to_end(&mut bytes)?)?;
+    check(limits::FILE.bound(file).read_to_end(&mut bytes)?)?;
     Ok(bytes)
 }
 

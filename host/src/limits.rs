@@ -1,5 +1,7 @@
 //! Input past these sizes is refused at once. Below them, time and memory grow linearly.
 
+use std::io::{Read, Take};
+
 const MIB: usize = 1 << 20;
 
 /// The most bytes that one kind of input may have.
@@ -27,6 +29,11 @@ impl Limit {
     /// Refuses a size past the limit.
     pub fn check(self, bytes: usize) -> Result<(), TooLarge> {
         if bytes > self.bytes { Err(TooLarge(self)) } else { Ok(()) }
+    }
+
+    /// Stops a reader one byte past the limit, which is enough for [`check`](Self::check) to refuse what it gave.
+    pub fn bound<R: Read>(self, reader: R) -> Take<R> {
+        reader.take(self.bytes as u64 + 1)
     }
 }
 

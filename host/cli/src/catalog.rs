@@ -39,7 +39,7 @@ fn read(host: Host, source: &str) -> Result<ImportReport, Box<dyn Error>> {
     let path = Path::new(source);
     let mut catalog = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(limits::FILE.bytes as u64 + 1).read_to_end(&mut catalog))
+        .and_then(|file| limits::FILE.bound(file).read_to_end(&mut catalog))
         .map_err(|error| format!("{source} cannot be read: {error}; check the path"))?;
     Ok(host.import_catalog(&path.file_name().unwrap_or_default().to_string_lossy(), &catalog)?)
 }

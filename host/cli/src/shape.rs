@@ -49,7 +49,7 @@ pub(crate) fn run(global: &Global, args: Args) -> Outcome {
         writeln!(log, "Reading a JSON request body from standard input; end it with Ctrl-D.")?;
     }
     let mut body = Vec::new();
-    io::stdin().take(limits::REQUEST.bytes as u64 + 1).read_to_end(&mut body)?;
+    limits::REQUEST.bound(io::stdin()).read_to_end(&mut body)?;
     let reasoning = if args.reasoning { ReasoningVisibility::On } else { ReasoningVisibility::Off };
     let options = ShapeOptions { level: args.think, fast: args.fast, reasoning, ..ShapeOptions::default() };
     let mut shaped = host.shape_request(model, &options, body)?;

@@ -46,7 +46,7 @@ pub(crate) fn run(global: &Global, Args { model, session, message }: Args) -> Ou
 
 fn read_message() -> Result<String, Box<dyn std::error::Error>> {
     let mut bytes = Vec::new();
-    io::stdin().take(limits::MESSAGE.bytes as u64 + 1).read_to_end(&mut bytes)?;
+    limits::MESSAGE.bound(io::stdin()).read_to_end(&mut bytes)?;
     limits::MESSAGE.check(bytes.len())?;
     let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
     if is_garbled {

@@ -123,7 +123,7 @@ impl HostBuilder {
         let HostBuilder { mut sources, linked, bundled, store, clock } = self;
         let link = |entry: &&'static Entry| Found { path: None, library: Library::link(entry).map(Arc::new) };
         sources.linked.extend(linked.iter().chain(bundled).map(link));
-        let state = sources.load(Vec::new())?;
+        let state = sources.load()?;
         let home = sources.home.clone();
         let store = choose(&state.config)?.or(store).unwrap_or_else(|| usual_store(home.as_ref()));
         Ok(Host(Arc::new(Shared {

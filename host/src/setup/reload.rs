@@ -30,7 +30,7 @@ impl Host {
         if sources.opening != Opening::PrivateCopy {
             return Err(Error::Refused("this host cannot reload; build it with HostBuilder::reloadable".into()));
         }
-        let state = sources.load(Vec::new())?;
+        let state = sources.load()?;
         self.0.state.store(Arc::new(state));
         Ok(())
     }

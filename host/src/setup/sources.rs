@@ -8,8 +8,6 @@ use std::{
     time::SystemTime,
 };
 
-use thinkdial_plugin_api::Row;
-
 use crate::{
     Error, Home, Result,
     catalog::{
@@ -81,15 +79,15 @@ impl Sources {
         self.seen.iter().any(|(path, revision)| Revision::of(path) != *revision)
     }
 
-    pub(super) fn load(&mut self, discovered: Vec<Row>) -> Result<State> {
+    pub(super) fn load(&mut self) -> Result<State> {
         let mut in_use = BTreeSet::new();
         self.seen.clear();
         let config = self.load_config(&mut in_use)?;
         let registry = Arc::new(Registry::new(self.find_plugins(&config, &mut in_use)?, &config));
         let catalog = self.load_catalogs(&registry, &mut in_use, log::Level::Warn)?;
-        let catalog = catalog.with_overlay(&registry, &discovered, &config);
+        let catalog = catalog.with_overlay(&registry, &[], &config);
         self.in_use = in_use;
-        Ok(State { config, registry, catalog, discovered })
+        Ok(State { config, registry, catalog, discovered: Vec::new() })
     }
 
     /// The same state with the catalogs read again.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{stream::Framing, *};
 
 pub(super) const TRANSPORT: Transport = Transport {
-    dialect: "anthropic-messages",
+    dialect: Dialect::ANTHROPIC_MESSAGES,
     url: |base, _| join(base, &["/v1/messages", "/v1"], &["v1", "messages"]),
     key_header: ("x-api-key", ""),
     headers: |auth| if auth == Auth::OAuth { &[VERSION, ("anthropic-beta", "oauth-2025-04-20")] } else { &[VERSION] },

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{stream::Framing, *};
 
 pub(super) const TRANSPORT: Transport = Transport {
-    dialect: "openai-completions",
+    dialect: Dialect::OPENAI_COMPLETIONS,
     url: |base, _| join(base, &["/chat/completions"], &["chat", "completions"]),
     key_header: BEARER,
     headers: |_| &[],

@@ -1,15 +1,17 @@
 //! The stream decoders on their own, for tests and fuzzing.
 
+use thinkdial::Dialect;
+
 use super::{Chunk, claude_cli, find};
 use crate::transcript::{Stop, ToolUse, Usage};
 
 /// The names that [`decode_stream`] takes.
 pub const DECODERS: [&str; 6] = [
-    "anthropic-messages",
-    "google-generative-ai",
-    "ollama",
-    "openai-completions",
-    "openai-responses",
+    Dialect::ANTHROPIC_MESSAGES.as_str(),
+    Dialect::GOOGLE_GENERATIVE_AI.as_str(),
+    Dialect::OLLAMA.as_str(),
+    Dialect::OPENAI_COMPLETIONS.as_str(),
+    Dialect::OPENAI_RESPONSES.as_str(),
     claude_cli::NAME,
 ];
 

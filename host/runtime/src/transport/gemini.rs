@@ -7,7 +7,7 @@ use url::Url;
 use super::{stream::Framing, *};
 
 pub(super) const TRANSPORT: Transport = Transport {
-    dialect: "google-generative-ai",
+    dialect: Dialect::GOOGLE_GENERATIVE_AI,
     url,
     key_header: ("x-goog-api-key", ""),
     headers: |_| &[],

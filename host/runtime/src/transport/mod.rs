@@ -13,7 +13,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, json, value::RawValue};
-use thinkdial_plugin_api::{Auth, ToolDescription};
+use thinkdial::{Auth, Dialect, ToolDescription};
 use url::Url;
 
 pub(crate) use self::stream::{Fault, StreamReader, complaint};
@@ -24,8 +24,7 @@ use crate::{
 
 /// One of the HTTP dialects.
 pub(crate) struct Transport {
-    /// The name that a catalog row's `api` gives it.
-    pub(crate) dialect: &'static str,
+    dialect: Dialect<'static>,
     /// Where a model is called, given its provider's base URL.
     pub(crate) url: fn(base: Url, model: &str) -> Url,
     /// The header that carries an API key, and what precedes the key in it.
@@ -49,7 +48,7 @@ impl Transport {
     /// Names the requests that can take back the reasoning of a reply to this one.
     pub(crate) fn audience(&self, system: Option<&str>, tools: &[ToolDescription]) -> String {
         if !self.binds_reasoning {
-            return self.dialect.to_owned();
+            return self.dialect.to_string();
         }
         // Should a new Rust hash differently, some old reasoning is left out, and nothing breaks.
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(json!([system, tools]).to_string());
@@ -63,7 +62,7 @@ pub(crate) const BEARER: (&str, &str) = ("authorization", "Bearer ");
 pub(crate) fn find(dialect: &str) -> Option<&'static Transport> {
     [&anthropic::TRANSPORT, &chat_completions::TRANSPORT, &gemini::TRANSPORT, &ollama::TRANSPORT, &responses::TRANSPORT]
         .into_iter()
-        .find(|transport| transport.dialect == dialect)
+        .find(|transport| transport.dialect.as_str() == dialect)
 }
 
 /// What a model is asked.

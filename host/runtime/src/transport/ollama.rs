@@ -8,7 +8,7 @@ use super::{stream::Framing, *};
 const ENDINGS: [&str; 3] = ["/api/chat", "/api", "/v1"];
 
 pub(super) const TRANSPORT: Transport = Transport {
-    dialect: "ollama",
+    dialect: Dialect::OLLAMA,
     url: |base, _| join(base, &ENDINGS, &["api", "chat"]),
     key_header: BEARER,
     headers: |_| &[],

@@ -6,7 +6,7 @@ use serde_json::{Value, json, value::RawValue};
 use super::{stream::Framing, *};
 
 pub(super) const TRANSPORT: Transport = Transport {
-    dialect: "openai-responses",
+    dialect: Dialect::OPENAI_RESPONSES,
     url: |base, _| join(base, &["/responses"], &["responses"]),
     key_header: BEARER,
     headers: |_| &[],

@@ -49,11 +49,16 @@ pub(crate) fn unusable(error: &reqwest::Error) -> Failure {
 /// A client for addresses like `url`. A server on this machine needs neither a proxy nor the slow load of certificates.
 pub(crate) fn builder(url: &Url) -> ClientBuilder {
     // It fails only if the application has chosen a provider already, and that one serves as well.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds with a C compiler alone")]
-    rustls::crypto::ring::default_provider().install_default().ok();
+    cryptography().install_default().ok();
     let builder = Client::builder().user_agent(concat!("thinkdial/", env!("CARGO_PKG_VERSION")));
     let builder = builder.connect_timeout(CONNECT_TIMEOUT);
     if is_local(url) { builder.no_proxy().tls_certs_only([]) } else { builder }
+}
+
+/// What TLS is done with, for HTTPS and for Postgres.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds with a C compiler alone")]
+pub(crate) fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 fn is_local(url: &Url) -> bool {

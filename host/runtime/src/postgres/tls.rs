@@ -38,8 +38,7 @@ pub(super) fn configure(mode: Option<&str>, root_file: Option<&str>) -> Result<(
         }
         _ => return Err(Fault::BadSslMode),
     };
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds with a C compiler alone")]
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = Arc::new(crate::http::cryptography());
     let trusted = if check == Check::Nothing { Vec::new() } else { read_roots(root_file).ok_or(Fault::NoRoots)? };
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(trusted.iter().cloned());

@@ -14,7 +14,7 @@ import { json } from "node:stream/consumers";
 
 import { GatewayClient } from "@openclaw/gateway-client";
 
-const BINARY = process.env.THINKDIAL_BINARY ?? join(import.meta.dirname, "../../target/debug/thinkdial");
+const BINARY = process.env.THINKDIAL_BIN ?? join(import.meta.dirname, "../../target/debug/thinkdial");
 
 /**
  * A chat-completions server that reasons, then answers "Four.". It never ends its reply to "stall".

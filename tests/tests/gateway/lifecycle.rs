@@ -1,9 +1,25 @@
 //! Starting, reloading, heartbeats and stopping.
 
+use std::{
+    io::{BufRead, BufReader},
+    process::Stdio,
+};
+
 use serde_json::json;
-use thinkdial_tests::stand_in::Reply;
+use thinkdial_tests::{Cli, stand_in::Reply};
 
 use crate::rig::{Rig, hear, history, texts};
+
+#[test]
+fn serve_prints_a_link_with_its_port_and_token() {
+    let cli = Cli::with_config(json!({"gateway": {"auth": {"token": "sesame"}}}));
+    let mut child = cli.command(["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+    let link = BufReader::new(child.stdout.take().unwrap()).lines().next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let link = link.unwrap().unwrap();
+    let port = link.strip_prefix("http://127.0.0.1:").and_then(|rest| rest.strip_suffix("/#token=sesame"));
+    assert!(port.is_some_and(|port| port.parse::<std::num::NonZeroU16>().is_ok()), "{link}");
+}
 
 #[test]
 fn a_port_in_use_is_an_error_that_says_how_to_choose_another() {

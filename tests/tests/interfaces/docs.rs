@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, process::Command};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use thinkdial::config::Config;
+use thinkdial::{Row, config::Config};
 use thinkdial_tests::{Cli, binary, root};
 
 fn pages() -> Vec<(PathBuf, String)> {
@@ -64,6 +64,15 @@ fn each_configuration_example_loads_without_a_warning() {
             let config = Config::parse(&block).unwrap_or_else(|error| panic!("{}: {error}", name.display()));
             assert_eq!(config.warnings(), [""; 0], "{}", name.display());
         }
+    }
+}
+
+#[test]
+fn the_example_of_catalog_rows_reads_as_rows() {
+    let examples = blocks(&fs::read_to_string(root().join("docs/catalogs.md")).unwrap(), "json");
+    assert!(!examples.is_empty());
+    for block in examples {
+        assert!(!serde_json::from_str::<Vec<Row>>(&block).unwrap().is_empty());
     }
 }
 

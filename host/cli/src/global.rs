@@ -36,7 +36,10 @@ impl Global {
 
     /// A host for a question that involves no stored session.
     pub(crate) fn host(&self) -> Result<Host> {
-        self.builder()?.store(Arc::new(thinkdial::session::MemoryStore::default())).build()
+        let host = self.builder()?.store(Arc::new(thinkdial::session::MemoryStore::default())).build()?;
+        // The process ends with the command, and freeing a large catalog row by row would be a fifth of its time.
+        std::mem::forget(host.clone());
+        Ok(host)
     }
 
     /// A host with the user's sessions, which can take up changed files.

@@ -18,6 +18,10 @@ pub(super) struct Text<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
 pub(super) struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
 
 impl<'a> Field<'a> {
+    pub(super) fn is_missing(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// The value if there is one, or the complaint if it is not a `T`.
     pub(super) fn read<T: Deserialize<'a>>(self, complaint: &'static str) -> Result<Option<T>, &'static str> {
         self.0.map(|json| serde_json::from_str(json.get()).map_err(|_| complaint)).transpose()

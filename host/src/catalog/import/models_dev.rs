@@ -27,9 +27,12 @@ pub(super) struct Provider<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Model<'a> {
     reasoning: Field<'a>,
+    #[serde(skip_serializing_if = "Field::is_missing")]
     reasoning_options: Field<'a>,
+    #[serde(skip_serializing_if = "Field::is_missing")]
     temperature: Field<'a>,
     limit: Field<'a>,
+    #[serde(skip_serializing_if = "Field::is_missing")]
     provider: Field<'a>,
 }
 

@@ -17,16 +17,17 @@ pub(crate) fn run(peers: &Peers) {
     let in_memory = Host::builder().config(Config::parse(CONFIG).unwrap()).build().unwrap();
     let (who, lookup) = peers.resolving();
     let beside = format!("{who}'s policy lookup alone");
-    compare("library, in memory", prepare(&in_memory, 1), (&beside, lookup), Target::Faster(5.0));
+    compare("library, in memory", prepare(&in_memory, 1, 1), (&beside, lookup), Target::Faster(5.0));
 
-    let [thousand, million] = [1000, 1_000_000].map(|count| {
-        let cli = with_sessions(count);
-        prepare(&Host::builder().home(Home::at(cli.home())).build().unwrap(), count)
-    });
-    compare("library, SQLite, a million sessions", million, ("a thousand", Some(thousand)), Target::Within(2.0));
+    let [few, many] = [1000, 1_000_000].map(with_sessions);
+    let open = |cli: &Cli| Host::builder().home(Home::at(cli.home())).build().unwrap();
+    let thousand = ("a thousand", Some(prepare(&open(&few), 1000, 1000)));
+    for (which, in_use) in [("a thousand of them in use", 1000), ("each turn in another", 1_000_000)] {
+        let million = prepare(&open(&many), 1_000_000, in_use);
+        compare(format_args!("library, SQLite, a million sessions, {which}"), million, thousand, Target::Within(2.0));
+    }
 
-    let cli = with_sessions(1000);
-    let mut rpc = cli.rpc(&[]);
+    let mut rpc = few.rpc(&[]);
     let mut send = |text| time_rpc(&mut rpc, "turn.prepare", json!({"sessionKey": key(7), "text": text}), 1);
     figure("rpc, SQLite", send(MESSAGE));
     figure("rpc, SQLite, storing `/think high` durably", send("/think high"));
@@ -36,11 +37,13 @@ fn key(n: usize) -> String {
     format!("agent:main:bench:direct:{n}")
 }
 
-/// A turn in one of a thousand sessions, which are spread evenly over the `count` that are stored.
-fn prepare(host: &Host, count: usize) -> Nanos {
+/// A turn in one of the sessions that are `in_use`, which are spread evenly over those that are `stored`.
+fn prepare(host: &Host, stored: usize, in_use: usize) -> Nanos {
     host.prepare_turn(&TurnRequest::new(&key(0), "/think high")).unwrap();
-    let keys: Vec<_> = (0..1000).map(|n| key(n * count / 1000)).collect();
-    time(|call| host.prepare_turn(&TurnRequest::new(&keys[call * 7 % keys.len()], MESSAGE)).unwrap())
+    // A large prime stride visits them all, far apart.
+    let keys: Vec<_> = (0..in_use).map(|n| key(n * 615_949 % in_use * (stored / in_use))).collect();
+    let mut keys = keys.iter().cycle();
+    time(|_| host.prepare_turn(&TurnRequest::new(keys.next().unwrap(), MESSAGE)).unwrap())
 }
 
 /// A home with this many sessions. One is stored as usual and then copied, since a durable write for each would take hours.

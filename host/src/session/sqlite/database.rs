@@ -103,6 +103,8 @@ impl Database {
         connection.busy_handler(Some(wait_for_lock))?;
         let is_ready = has_schema(&connection)?;
         connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        // Up to 16 MiB, which holds the inner pages of a million sessions, so that a lookup reads one page from the file.
+        connection.pragma_update(None, "cache_size", -16 << 10)?;
         self.identity.get_or_init(|| identity(file));
         Ok((connection, is_ready))
     }

@@ -100,10 +100,12 @@ impl Profile {
     }
 
     /// Whether the level is offered.
+    #[inline]
     pub const fn has(&self, level: Level) -> bool {
         self.place(level).is_some()
     }
 
+    #[inline]
     const fn place(&self, level: Level) -> Option<usize> {
         let mut place = 0;
         while place < self.0.len as usize {
@@ -116,6 +118,7 @@ impl Profile {
     }
 
     /// The offered levels. Those that only a newer API knows are skipped.
+    #[inline]
     pub fn offers(&self) -> impl Iterator<Item = Offer> + Clone + '_ {
         let levels = self.0.order.iter().take(self.0.len.into()).filter_map(|&code| abi::decode_level(code));
         levels.map(|level| {

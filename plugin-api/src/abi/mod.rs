@@ -33,6 +33,7 @@ fn encode_level(level: Option<Level>) -> u8 {
     level.map_or(layout::NO_LEVEL, |level| level as u8)
 }
 
+#[inline]
 pub(crate) fn decode_level(code: u8) -> Option<Level> {
     Level::ALL.get(usize::from(code)).copied()
 }

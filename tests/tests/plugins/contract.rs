@@ -220,3 +220,25 @@ fn a_crash_an_exit_a_hang_and_a_bad_file_are_findings_of_the_command() {
         assert_has(&ran.out, "a.so breaks the contract.");
     }
 }
+
+#[test]
+fn a_header_that_a_plugin_sets_replaces_the_callers_with_a_note_that_hides_both() {
+    struct Plugin;
+
+    impl Provider for Plugin {
+        fn describe() -> Description {
+            Description::new("acme").provider(Endpoint::new("acme"))
+        }
+
+        fn shape_request(_: &Request<'_>) -> Result<Option<Edits>> {
+            Ok(Some(Edits::new().set_header("x-depth", "new").clone()))
+        }
+    }
+
+    static ENTRY: Entry = Entry::provider::<Plugin>("1.0.0", true);
+    let host = thinkdial::Host::builder().link(&ENTRY).build().unwrap();
+    let options = thinkdial::ShapeOptions { headers: &[("X-Depth".into(), "old".into())], ..Default::default() };
+    let shaped = host.shape_request(query("acme/large"), &options, "{}").unwrap();
+    assert_eq!(shaped.headers, [("x-depth".into(), "new".into())]);
+    assert_eq!(shaped.notes, ["Changed the header x-depth."]);
+}

@@ -142,6 +142,7 @@ impl<'a> Subject<'a> {
     pub(crate) fn context<'b>(&'b self, plugin: &'b Plugin) -> Model<'b> {
         let mut model = Model::new(&self.provider, self.id);
         (model.runtime, model.facts, model.config) = (self.runtime.as_deref(), self.facts(), plugin.config.as_deref());
+        model.ceiling = self.agent.limits().thinking_max;
         model
     }
 }

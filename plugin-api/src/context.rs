@@ -21,12 +21,15 @@ pub struct Model<'a> {
     pub facts: Facts<'a>,
     /// This plugin's `plugins.entries.<id>.config`, as JSON text.
     pub config: Option<&'a str>,
+    /// The operator's `thinkingMax`, for holding configured fields and arguments to it. The level that a hook is given
+    /// is within it already. A profile must not depend on it: the host keeps one profile for all agents, and cuts it.
+    pub ceiling: Option<Level>,
 }
 
 impl<'a> Model<'a> {
     /// A model of which nothing is known.
     pub fn new(provider: &'a str, id: &'a str) -> Self {
-        Model { provider, id, runtime: None, facts: Facts::default(), config: None }
+        Model { provider, id, runtime: None, facts: Facts::default(), config: None, ceiling: None }
     }
 }
 

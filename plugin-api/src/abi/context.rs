@@ -20,6 +20,7 @@ pub(super) fn lend_model<T>(model: &Model<'_>, hook: impl FnOnce(ModelRef<'_>) -
         runtime: lend(model.runtime),
         facts: model.facts.0.into(),
         config: lend(model.config),
+        ceiling: encode_level(model.ceiling),
     });
     // SAFETY: `hook` is generic over the reference's lifetime, so it cannot keep it past `context`.
     hook(ModelRef(unsafe { context.as_prefix() }))
@@ -34,6 +35,7 @@ pub(super) fn read_model(model: ModelRef<'_>) -> Model<'_> {
         runtime: read(model.runtime()),
         facts: Facts(model.facts().into()),
         config: read(model.config()),
+        ceiling: model.ceiling().and_then(decode_level),
     }
 }
 

@@ -54,6 +54,7 @@ pub struct Model<'a> {
     pub facts: RSlice<'a, Fact>,
     #[sabi(last_prefix_field)]
     pub config: ROption<RStr<'a>>,
+    pub ceiling: u8,
 }
 
 #[repr(C)]

@@ -3,6 +3,7 @@
 use thinkdial_plugin_api::{
     Launch,
     Level::{self, *},
+    Model,
     vendor::{
         claude::Claude,
         messages::{Stop, budget},
@@ -10,11 +11,16 @@ use thinkdial_plugin_api::{
 };
 
 const EFFORT: &str = "--effort";
+/// The CLI lets this outrank the flag.
+const EFFORT_VARIABLE: &str = "CLAUDE_CODE_EFFORT_LEVEL";
 
-pub(crate) fn launch(claude: &Claude, level: Level, args: &[String]) -> Launch {
-    let always_on = claude.thinking.stop == Stop::Never;
+pub(crate) fn launch(model: &Model<'_>, level: Level, args: &[String]) -> Launch {
+    let always_on = Claude::of(model).thinking.stop == Stop::Never;
+    // Off leaves a configured effort alone, unless that could pass the operator's ceiling.
+    let keeps_effort = level == Off && !always_on && model.ceiling.is_none();
     let mut launch = Launch::new(match level {
-        Off if !always_on => args.to_vec(),
+        _ if keeps_effort => args.to_vec(),
+        Off if !always_on => without_effort(args),
         Adaptive => without_effort(args),
         Off | Minimal => with_effort(args, Low),
         Ultra => with_effort(args, Max),
@@ -30,6 +36,9 @@ pub(crate) fn launch(claude: &Claude, level: Level, args: &[String]) -> Launch {
         ("MAX_THINKING_TOKENS".into(), tokens.map(|tokens| tokens.to_string())),
         ("CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING".into(), tokens.filter(|&tokens| tokens > 0).map(|_| "1".into())),
     ];
+    if !keeps_effort {
+        launch.env.push((EFFORT_VARIABLE.into(), None));
+    }
     if always_on && level == Off {
         launch.notes.push("This model cannot stop thinking, so it gets its lowest effort.".into());
     }

@@ -85,7 +85,7 @@ impl Provider for Anthropic {
     }
 
     fn shape_launch(model: &Model<'_>, level: Level, args: &[String]) -> Option<Launch> {
-        Some(cli::launch(&Claude::of(model), level, args))
+        Some(cli::launch(model, level, args))
     }
 }
 

@@ -4,7 +4,7 @@ mod family;
 
 use family::{Control, Family};
 use thinkdial_plugin_api::{
-    Description, Dialect, Edits, Endpoint,
+    Body, Description, Dialect, Edits, Endpoint,
     Level::{self, *},
     Model, Package, Profile, Provider, Request, Result, Row, export_provider,
     vendor::{Ladder, bounded_budget, denies_reasoning, drop_banned_tiers, lists_efforts, note_unsent},
@@ -39,13 +39,39 @@ const MODELS: [(&str, &[Level]); 20] = [
     ("gemma-4-26b-a4b-it", &[]),
 ];
 
-const BUDGET: &str = "/generationConfig/thinkingConfig/thinkingBudget";
-const LEVEL: &str = "/generationConfig/thinkingConfig/thinkingLevel";
-const THOUGHTS: &str = "/generationConfig/thinkingConfig/includeThoughts";
+/// The pointers to a `thinkingConfig` and its fields.
+struct Fields {
+    config: &'static str,
+    budget: &'static str,
+    level: &'static str,
+    thoughts: &'static str,
+    /// The API reads these as the budget and the level too.
+    rivals: [&'static str; 2],
+}
 
-/// The API reads these as the same fields.
-const RIVALS: [&str; 2] =
-    ["/generationConfig/thinkingConfig/thinking_budget", "/generationConfig/thinkingConfig/thinking_level"];
+macro_rules! fields {
+    ($config:literal) => {
+        Fields {
+            config: $config,
+            budget: concat!($config, "/thinkingBudget"),
+            level: concat!($config, "/thinkingLevel"),
+            thoughts: concat!($config, "/includeThoughts"),
+            rivals: [concat!($config, "/thinking_budget"), concat!($config, "/thinking_level")],
+        }
+    };
+}
+
+impl Fields {
+    /// The API takes each name in camel or snake case, so a second spelling would stand beside the caller's own.
+    fn of(body: Body<'_>) -> Fields {
+        match body.has("/generation_config") {
+            true if body.has("/generation_config/thinkingConfig") => fields!("/generation_config/thinkingConfig"),
+            true => fields!("/generation_config/thinking_config"),
+            false if body.has("/generationConfig/thinking_config") => fields!("/generationConfig/thinking_config"),
+            false => fields!("/generationConfig/thinkingConfig"),
+        }
+    }
+}
 
 /// What a level comes to.
 enum Setting<'a> {
@@ -92,22 +118,23 @@ fn setting<'a>(model: &Model<'a>, level: Level, edits: &mut Edits) -> Setting<'a
 }
 
 fn write(request: &Request<'_>, level: Level, edits: &mut Edits) {
+    let at = Fields::of(request.body);
     if denies_reasoning(request, edits) {
-        edits.remove("/generationConfig/thinkingConfig");
+        edits.remove(at.config);
         return;
     }
     let setting = setting(&request.model, level, edits);
     match setting {
-        Setting::Budget(tokens) => edits.set(BUDGET, tokens).remove(LEVEL),
-        Setting::DynamicBudget => edits.set(BUDGET, -1).remove(LEVEL),
-        Setting::Level(word) => edits.set(LEVEL, word.to_ascii_uppercase()).remove(BUDGET),
-        Setting::DynamicLevel | Setting::Nothing => edits.remove(BUDGET).remove(LEVEL),
+        Setting::Budget(tokens) => edits.set(at.budget, tokens).remove(at.level),
+        Setting::DynamicBudget => edits.set(at.budget, -1).remove(at.level),
+        Setting::Level(word) => edits.set(at.level, word.to_ascii_uppercase()).remove(at.budget),
+        Setting::DynamicLevel | Setting::Nothing => edits.remove(at.budget).remove(at.level),
     };
-    edits.remove(RIVALS[0]).remove(RIVALS[1]);
+    edits.remove(at.rivals[0]).remove(at.rivals[1]);
     match setting {
-        Setting::Budget(0) => edits.remove(THOUGHTS).because("it is refused while thinking is off"),
+        Setting::Budget(0) => edits.remove(at.thoughts).because("it is refused while thinking is off"),
         Setting::Nothing => edits,
-        _ if request.shows_reasoning => edits.set(THOUGHTS, true).because("reasoning is to be shown"),
+        _ if request.shows_reasoning => edits.set(at.thoughts, true).because("reasoning is to be shown"),
         _ => edits,
     };
 }

@@ -69,7 +69,8 @@ fn a_launch_gets_the_effort_and_the_budget_in_place_of_inherited_ones() {
     let cli = Cli::new();
     let mut rpc = cli.rpc(&[]);
     let mut launch = |level| {
-        let (args, env) = (["-p", "--effort=max"], json!({"MAX_THINKING_TOKENS": "5", "KEPT": "1"}));
+        let args = ["-p", "--effort=max"];
+        let env = json!({"MAX_THINKING_TOKENS": "5", "CLAUDE_CODE_EFFORT_LEVEL": "max", "KEPT": "1"});
         let params =
             json!({"provider": "claude-cli", "model": "claude-sonnet-4-6", "level": level, "args": args, "env": env});
         let result = rpc.call("launch.shape", params);

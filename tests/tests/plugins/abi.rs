@@ -64,11 +64,7 @@ const GROWTH: [Patch<'_>; 7] = [
         "}\n\nimpl RootModule",
         "pub extra_level: extern \"C\" fn() -> u8,\n}\n\nimpl RootModule",
     ),
-    (
-        "plugin-api/src/abi/layout.rs",
-        "pub config: ROption<RStr<'a>>,",
-        "pub config: ROption<RStr<'a>>,\npub extra_level: u8,",
-    ),
+    ("plugin-api/src/abi/layout.rs", "pub ceiling: u8,", "pub ceiling: u8,\npub extra_level: u8,"),
     ("plugin-api/src/abi/context.rs", "config: lend(model.config),", "config: lend(model.config), extra_level: 6,"),
     (
         "plugin-api/src/abi/export.rs",

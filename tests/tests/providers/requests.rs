@@ -62,6 +62,51 @@ fn an_operators_ban_removes_a_paid_tier_whoever_set_it() {
 }
 
 #[test]
+fn a_models_parameters_do_not_lift_the_operators_ceiling() {
+    let sent = |ceiling: &str, params: &Value| {
+        let host = Host::new().with_config(config(json!({"agents": {"defaults": {"thinkingMax": ceiling}}})));
+        let params = params.to_string();
+        let options = ShapeOptions { model_params: Some(&params), ..ShapeOptions::level(Off) };
+        shape(&host, "openrouter/acme/large", &options, json!({}))
+    };
+    for (extra, too_low, enough) in [
+        (json!({"reasoning_effort": "high"}), "medium", "high"),
+        (json!({"reasoning_effort": "turbo"}), "xhigh", "max"),
+        (json!({"reasoning": {"effort": "xhigh"}}), "high", "xhigh"),
+        (json!({"reasoning": {"max_tokens": 8000}}), "low", "medium"),
+        (json!({"reasoning": {"exclude": true}}), "off", "low"),
+        (json!({"thinking": {"type": "enabled"}}), "off", "low"),
+        (json!({"chat_template_kwargs": {"enable_thinking": true}}), "off", "low"),
+    ] {
+        let (key, value) = extra.as_object().unwrap().iter().next().unwrap();
+        let params = json!({"extra_body": extra});
+        let held = sent(too_low, &params);
+        assert_eq!(held.body, sent(too_low, &json!({})).body, "{extra}");
+        assert!(held.notes.iter().any(|note| note.contains("thinkingMax")), "{:?}", held.notes);
+        assert_eq!(sent(enough, &params).body[key], *value);
+    }
+    let harmless = json!({"extra_body": {"max_tokens": 99999, "enable_thinking": false}});
+    assert_eq!(sent("off", &harmless).notes, sent("max", &harmless).notes);
+}
+
+#[test]
+fn off_keeps_the_claude_clis_configured_effort_only_where_there_is_no_ceiling() {
+    let args = |host: Host| {
+        let model = crate::model("claude-cli/claude-opus-4-7");
+        host.shape_launch(&model, Some(Off), vec!["--effort=max".into()]).unwrap().args
+    };
+    assert_eq!(args(Host::new()), ["--effort=max"]);
+    assert!(args(Host::new().with_config(config("{agents: {defaults: {thinkingMax: 'low'}}}"))).is_empty());
+}
+
+#[test]
+fn gemini_keeps_the_spelling_of_the_callers_body() {
+    let body = json!({"generation_config": {"top_k": 3, "thinking_config": {"thinking_budget": 30000}}});
+    let shaped = shape(&Host::new(), "google/gemini-2.5-pro", &ShapeOptions::level(Low), body);
+    assert_eq!(shaped.body, json!({"generation_config": {"top_k": 3, "thinking_config": {"thinkingBudget": 2048}}}));
+}
+
+#[test]
 fn readable_reasoning_is_asked_for_only_when_it_will_be_shown() {
     let host = Host::new();
     for (model, field) in [

@@ -53,9 +53,9 @@ impl FromStr for ModelRef {
     type Err = BadModelRef;
 
     fn from_str(text: &str) -> Result<ModelRef, BadModelRef> {
-        limits::NAME.check(text.len())?;
-        text.split_once('/')
-            .map(|(provider, model)| ModelRef::new(provider, model))
+        let (provider, model) = text.split_once('/').unwrap_or(("", text));
+        limits::NAME.check(provider.len().max(model.len()))?;
+        Some(ModelRef::new(provider, model))
             .filter(|name| !name.provider.is_empty() && !name.model.is_empty())
             .ok_or_else(|| BadModelRef::Incomplete(text.to_owned()))
     }

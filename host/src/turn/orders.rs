@@ -12,6 +12,7 @@ use crate::{
     FastMode, Level, ReasoningVisibility, Result, Settings, Source, TraceLevel,
     choice::{Choices, Chosen},
     directive::{Action, Directives, Parsed},
+    policy,
     session::{Change, Session, SessionPatch},
 };
 
@@ -73,7 +74,10 @@ impl<'a> Orders<'a> {
                 return Some(Halt { reply, is_error: false });
             }
         }
-        let level = self.thinking.or(change(self.directives.think.as_ref()).applied_to(None));
+        // Past the operator's ceiling only a typed level is refused. The caller's is lowered, with a note.
+        let ceiling = speaker.subject.agent.limits().thinking_max;
+        let given = self.thinking.filter(|&level| !ceiling.is_some_and(|ceiling| policy::is_above(level, ceiling)));
+        let level = given.or(change(self.directives.think.as_ref()).applied_to(None));
         let fast = change(self.directives.fast.as_ref()).applied_to(None);
         let refusal = level.and_then(|level| speaker.refuse_level(level)).or_else(|| speaker.refuse_fast(fast?));
         refusal.map(|reply| Halt { reply, is_error: true })

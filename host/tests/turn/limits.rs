@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use thinkdial::{
-    Error, FastMode, Level, ShapeOptions, TurnRequest, limits,
+    Error, FastMode, Level, ModelRef, ShapeOptions, TurnRequest, limits,
     session::{Change, SessionPatch},
 };
 
@@ -19,6 +19,22 @@ fn the_stricter_ceiling_cuts_the_menu_refuses_a_typed_level_and_lowers_any_other
     assert_eq!(fields(&turn)["output_config"]["effort"], "medium");
     let patch = SessionPatch { thinking_level: Change::Set(Level::High), ..SessionPatch::default() };
     assert!(matches!(chat.0.patch_session("s", &patch), Err(Error::Refused(_))));
+}
+
+#[test]
+fn a_callers_level_past_the_ceiling_is_lowered_with_a_note() {
+    let chat = Chat::with(GPT, json!({"defaults": {"thinkingMax": "low"}}));
+    let turn =
+        chat.0.prepare_turn(&TurnRequest { thinking: Some(Level::High), ..TurnRequest::new("s", "hi") }).unwrap();
+    assert_eq!(turn.run.notes, ["Thinking at low (high is above the operator's limit, low)."]);
+    assert_eq!((&fields(&turn)["reasoning"]["effort"], turn.prompt), (&json!("low"), Some("hi".into())));
+}
+
+#[test]
+fn a_model_id_may_fill_its_limit_beside_its_provider() {
+    let parse = |bytes| format!("acme/{}", "m".repeat(bytes)).parse::<ModelRef>();
+    assert!(parse(limits::NAME.bytes).is_ok());
+    assert!(parse(limits::NAME.bytes + 1).unwrap_err().to_string().contains("limited to 1 KiB"));
 }
 
 #[test]

@@ -139,6 +139,13 @@ fn openrouters_list_gives_each_model_its_efforts_or_its_switch() {
 }
 
 #[test]
+fn the_kept_copy_is_never_longer_than_the_catalog() {
+    let (home, catalog) = (tempfile::tempdir().unwrap(), json!({"acme": {"models": {"a": {}, "b": {}}}}).to_string());
+    let report = host_at(&home).import_catalog("test", catalog.as_bytes()).unwrap();
+    assert!(fs::read(report.path).unwrap().len() <= catalog.len());
+}
+
+#[test]
 fn a_bad_row_is_skipped_and_named_and_the_rest_load() {
     let models = json!({"good": {"reasoning": false}, "odd": {"reasoning": "yes"}, "worse": 7, "\u{1b}[2J": {}});
     let rows = json!([{"provider": "acme", "id": "good"}, {"provider": "acme", "id": "odd", "maxTokens": -1}, []]);

@@ -30,6 +30,8 @@ pub(crate) struct Import {
 
 /// Reads a catalog in any of the known shapes, and refuses one that has no usable model.
 pub(crate) fn read(name: &str, text: &str, registry: &Registry) -> Result<Import> {
+    // Text may be longer than the file that it was decoded from, and it is the text that is kept.
+    limits::FILE.check(text.len()).map_err(|error| Error::File { name: name.into(), problem: error.to_string() })?;
     let mut import = Import { name: name.into(), ..Import::default() };
     let read = match text.trim_start().as_bytes().first() {
         None => Err(format!("it is empty; {KINDS}")),
@@ -54,7 +56,9 @@ pub(crate) fn read(name: &str, text: &str, registry: &Registry) -> Result<Import
 /// The copy to keep, which is read at every start. Of models.dev, that is the third or so that [`read`] looks at.
 pub(crate) fn to_keep(text: &str) -> Cow<'_, str> {
     let providers = serde_json::from_str(text).ok().filter(|providers| !is_model_list(providers));
-    providers.and_then(|providers| serde_json::to_string(&providers).ok()).map_or(text.into(), Cow::Owned)
+    let part = providers.and_then(|providers| serde_json::to_string(&providers).ok());
+    // One that has grown might be past the limit, and so unreadable.
+    part.filter(|part| part.len() < text.len()).map_or(text.into(), Cow::Owned)
 }
 
 fn is_model_list(members: &models_dev::Providers<'_>) -> bool {

@@ -49,14 +49,19 @@ impl Catalog {
     pub(crate) fn with_overlay(&self, registry: &Registry, discovered: &[Row], config: &Config) -> Catalog {
         let mut catalog = Catalog { base: self.base.clone(), overlay: Table::default() };
         discovered.iter().for_each(|row| catalog.lay_over(row, &FactSource::Discovery, registry));
+        let mut known: HashMap<_, Vec<_>> = config.providers().map(|provider| (&*provider.id, Vec::new())).collect();
+        if !known.is_empty() {
+            for row in self.base.table.entries().map(Entry::row).chain(discovered) {
+                known.get_mut(row.provider()).into_iter().for_each(|rows| rows.push(row));
+            }
+        }
         for provider in config.providers() {
             let inherited = [("api", &provider.api), ("baseUrl", &provider.base_url)];
             let inherited = || inherited.iter().filter_map(|(name, value)| Some((*name, value.as_ref()?)));
             if inherited().next().is_some() {
-                let known = catalog.entries().map(Entry::row).filter(|row| row.provider() == provider.id);
-                let bare: Vec<_> = known.chain(&provider.rows).map(|row| Row::new(&provider.id, row.id())).collect();
-                for row in bare {
-                    let row = inherited().fold(row, |row, (name, value)| row.with(name, value));
+                for row in known[&*provider.id].iter().copied().chain(&provider.rows) {
+                    let row =
+                        inherited().fold(Row::new(&provider.id, row.id()), |row, (name, value)| row.with(name, value));
                     catalog.lay_over(&row, &FactSource::Configuration, registry);
                 }
             }

@@ -25,6 +25,24 @@ fn defaults(fields: &str) -> String {
 }
 
 #[test]
+fn a_flood_of_warnings_is_cut_short() {
+    let config = Config::parse(&format!("{{ agents: {{ list: [{}] }} }}", "0,".repeat(5000))).unwrap();
+    assert_eq!(config.warnings()[1000..], ["there are more than 1000 warnings; correct these to see the rest"]);
+}
+
+#[test]
+fn a_limit_deep_in_a_foreign_section_is_found_at_its_place() {
+    let problem = error("{ hooks: { a: 1, list: [0, { b: [] }, { c: 2, thinkingMax: 'low' }] } }");
+    assert!(problem.starts_with("hooks.list[2].thinkingMax: this limit would have no effect"), "{problem}");
+}
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    let config = Config::parse("{ models: { providers: { lab: { models: [{ id: 'a', maxTokens: 8192.0 }] } } } }");
+    assert_eq!(config.unwrap().provider("lab").unwrap().rows[0].facts().max_tokens(), Some(8192));
+}
+
+#[test]
 fn a_near_miss_of_a_key_is_named_with_the_key_that_was_meant() {
     for key in ["thinkingDefualt", "thinking_default", "thinkingLevel", "thinking"] {
         let warning = format!("agents.defaults.{key}: this key is ignored; did you mean thinkingDefault?");

@@ -11,6 +11,9 @@ use serde_json::Value;
 use super::{ConfigError, secret::Variables, spelling};
 use crate::Setting;
 
+/// Nobody reads more, and a generated file may have a mistake on each of millions of lines.
+const MOST_WARNINGS: usize = 1000;
+
 /// What reading one document has found so far.
 pub(super) struct Reader {
     pub(super) variables: Variables,
@@ -35,7 +38,12 @@ impl Reader {
     }
 
     pub(super) fn finish(self) -> Result<Vec<String>, ConfigError> {
-        self.error.into_inner().map_or(Ok(self.warnings.into_inner()), Err)
+        let mut warnings = self.warnings.into_inner();
+        if warnings.len() > MOST_WARNINGS {
+            warnings.truncate(MOST_WARNINGS);
+            warnings.push(format!("there are more than {MOST_WARNINGS} warnings; correct these to see the rest"));
+        }
+        self.error.into_inner().map_or(Ok(warnings), Err)
     }
 
     fn node<'a>(&'a self, value: &'a Value, path: String) -> Node<'a> {
@@ -57,7 +65,10 @@ pub(super) struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub(super) fn warn(&self, problem: impl Display) {
-        self.reader.warnings.borrow_mut().push(format!("{}: {problem}", self.path));
+        let mut warnings = self.reader.warnings.borrow_mut();
+        if warnings.len() <= MOST_WARNINGS {
+            warnings.push(format!("{}: {problem}", self.path));
+        }
     }
 
     pub(super) fn refuse(&self, problem: impl Display) {

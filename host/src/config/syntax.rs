@@ -42,6 +42,8 @@ impl<'de> Deserialize<'de> for Document {
 struct Builder {
     path: String,
     depth: usize,
+    /// In a section that is not ours only a misplaced limit matters, so nothing else is kept.
+    is_foreign: bool,
     warnings: Vec<String>,
 }
 
@@ -49,6 +51,10 @@ impl Builder {
     fn descend<E: de::Error>(&mut self) -> Result<usize, E> {
         self.depth += 1;
         if self.depth > limits::DEPTH { Err(E::custom(too_deep())) } else { Ok(self.path.len()) }
+    }
+
+    fn keeps(&self, key: &str, value: &Value) -> bool {
+        !self.is_foreign || self.depth == 1 || operator::hidden_limit(key, value).is_some()
     }
 
     /// The last of two values wins, as in JavaScript, unless that would lift a limit.
@@ -93,8 +99,13 @@ impl<'de> Visitor<'de> for &mut Builder {
         visit_u64(u64) as u64,
         visit_i128(i128) as f64,
         visit_u128(u128) as f64,
-        visit_f64(f64) as f64,
         visit_str(&str) as &str,
+    }
+
+    /// As in JavaScript, `8192.0` is the same number as `8192`.
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        let whole = number as i32;
+        Ok(if f64::from(whole) == number { whole.into() } else { number.into() })
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {
@@ -104,12 +115,15 @@ impl<'de> Visitor<'de> for &mut Builder {
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let parent = self.descend()?;
         let mut items = Vec::new();
-        loop {
-            spelling::push_index(&mut self.path, items.len());
+        for index in 0.. {
+            spelling::push_index(&mut self.path, index);
             let item = source.next_element_seed(&mut *self)?;
             self.path.truncate(parent);
             let Some(item) = item else { break };
-            items.push(item);
+            if self.keeps("", &item) {
+                items.resize(index, Value::Null);
+                items.push(item);
+            }
         }
         self.depth -= 1;
         Ok(items.into())
@@ -120,8 +134,12 @@ impl<'de> Visitor<'de> for &mut Builder {
         let mut fields = Map::new();
         while let Some(key) = source.next_key::<String>()? {
             spelling::push_key(&mut self.path, &key);
+            if self.depth == 1 {
+                self.is_foreign = !(SECTIONS.contains(&&*key) || key == "env" || spelling::is_near(&key, "agents"));
+            }
             let value = source.next_value_seed(&mut *self)?;
             match fields.entry(key) {
+                Entry::Vacant(field) if !self.keeps(field.key(), &value) => {}
                 Entry::Vacant(field) => _ = field.insert(value),
                 Entry::Occupied(field) if *field.get() == value => {}
                 Entry::Occupied(mut field) => {

@@ -15,7 +15,7 @@ fn responses(input: impl AsRef<[u8]>) -> Vec<Value> {
 #[test]
 fn a_bad_line_gets_an_error_and_the_next_is_served() {
     let deep = format!(
-        r#"{{"id":1,"method":"thinking.default","params":{{"config":{}}}}}"#,
+        r#"{{"id":1,"method":"thinking.default","params":{{"provider":"a","model":"b","config":{}}}}}"#,
         "[".repeat(9999) + &"]".repeat(9999)
     );
     for (line, code, cause) in [
@@ -28,7 +28,7 @@ fn a_bad_line_gets_an_error_and_the_next_is_served() {
         (br#"{"id":1,"method":"thinking.policy","params":{"provider":"zai"}}"#, -32602, "missing field `model`"),
         (br#"{"id":1,"method":"thinking.policy","params":{"provider":1}}"#, -32602, "invalid provider"),
         (br#"{"id":1,"method":"thinking.policy","params":["zai","glm-5"]}"#, -32602, "named fields"),
-        (deep.as_bytes(), -32602, "recursion limit"),
+        (deep.as_bytes(), -32602, "128 levels of nesting"),
     ] {
         let [bad, next] = responses([line, b"\n", GOOD.as_bytes()].concat()).try_into().unwrap();
         assert_eq!(bad["error"]["code"], code, "{bad}");

@@ -72,6 +72,12 @@ struct LaunchParams {
 }
 
 pub(super) fn launch(request: &Request<'_>) -> Answer {
+    #[derive(Serialize)]
+    struct Started {
+        args: Vec<String>,
+        env: BTreeMap<String, String>,
+        notes: Vec<String>,
+    }
     let params: LaunchParams = request.params()?;
     let model = ModelQuery::new(&params.provider, &params.model)
         .agent(params.agent_id.as_deref())
@@ -86,5 +92,5 @@ pub(super) fn launch(request: &Request<'_>) -> Answer {
             None => env.remove(&name),
         };
     }
-    json(serde_json::json!({ "args": launch.args, "env": env, "notes": launch.notes }))
+    json(Started { args: launch.args, env, notes: launch.notes })
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use thinkdial::{
     Host, Level, ModelQuery, Row,
     config::{Config, Scope},
@@ -23,7 +23,8 @@ pub(super) struct ModelParams<'a> {
     agent_runtime: Option<String>,
     catalog: Option<Vec<Row>>,
     /// Stands in for the loaded configuration.
-    config: Option<Value>,
+    #[serde(borrow)]
+    config: Option<&'a RawValue>,
 }
 
 impl ModelParams<'_> {
@@ -37,7 +38,7 @@ impl ModelParams<'_> {
             // A configuration can read the server's environment variables.
             request.require(Scope::Admin)?;
         }
-        let config = params.config.as_ref().map(Config::from_value).transpose().map_err(Fault::from)?;
+        let config = params.config.map(|text| Config::parse(text.get())).transpose().map_err(Fault::from)?;
         let stand_in = config.map(|config| host.with_config(config));
         let query = ModelQuery::new(&params.provider, &params.model)
             .agent(params.agent_id.as_deref())

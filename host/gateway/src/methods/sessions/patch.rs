@@ -1,7 +1,7 @@
 //! `sessions.patch`: an absent field is kept, `null` clears it, and it applies wholly or not at all.
 
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use thinkdial::{
     Level, Setting,
     config::Scope,
@@ -35,19 +35,19 @@ struct Params {
 
 /// A field as it was sent, if it was. Unlike an `Option`, it tells `null` from absent.
 #[derive(Default)]
-struct Field(Option<Value>);
+struct Field(Option<Box<RawValue>>);
 
 impl<'de> Deserialize<'de> for Field {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer).map(Some).map(Field)
+        Box::deserialize(deserializer).map(Some).map(Field)
     }
 }
 
 impl Field {
-    fn change<T>(&self, read: impl FnOnce(&Value) -> Result<T, String>) -> Result<Change<T>, Fault> {
+    fn change<T>(&self, read: impl FnOnce(&RawValue) -> Result<T, String>) -> Result<Change<T>, Fault> {
         match &self.0 {
             None => Ok(Change::Keep),
-            Some(Value::Null) => Ok(Change::Clear),
+            Some(value) if value.get() == "null" => Ok(Change::Clear),
             Some(value) => read(value).map(Change::Set).map_err(Fault::Invalid),
         }
     }
@@ -82,7 +82,7 @@ pub(in crate::methods) fn patch(request: &Request<'_>) -> Answer {
     let mut patch = SessionPatch {
         agent_id: params.agent_id.map_or(Change::Keep, Change::Set),
         model: params.model.change(|value| {
-            let name = value.as_str().ok_or("invalid model (use provider/model)")?;
+            let name: String = serde_json::from_str(value.get()).or(Err("invalid model (use provider/model)"))?;
             name.parse().map_err(|error| format!("invalid model: {error}"))
         })?,
         fast_mode: params.fast_mode.setting("fastMode", r#"true|false|"auto""#)?,

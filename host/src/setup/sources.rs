@@ -119,13 +119,17 @@ impl Sources {
             (ConfigSource::Home, Some(home)) => (home.config_file(), !self.in_use.contains(&home.config_file())),
             (ConfigSource::File(path), _) => (path.clone(), false),
         };
-        self.look_at(&path);
+        let is_empty = self.look_at(&path).is_some_and(|revision| revision.size == 0);
+        // An editor also empties the file before it writes it, and a full disk leaves it so.
+        if is_empty && self.in_use.contains(&path) {
+            return Err(Error::file(&path, "it has become empty; to clear the configuration, write {} in it"));
+        }
         if is_optional && path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
             return Ok(Arc::default());
         }
         let config = Config::load(&path)?;
         config.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
-        in_use.insert(path);
+        in_use.extend((!is_empty).then_some(path));
         Ok(Arc::new(config))
     }
 

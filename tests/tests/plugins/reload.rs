@@ -82,6 +82,8 @@ fn a_failed_reload_keeps_all_of_the_old_state_until_the_fault_is_mended() {
     };
     home.put("config.json5", "{ agents: ");
     fails_with("config.json5");
+    home.put("config.json5", "");
+    fails_with("has become empty");
     fs::remove_file(config).unwrap();
     fails_with("config.json5");
 

@@ -71,7 +71,7 @@ fn a_bad_request_with_an_id_gets_an_error_and_the_connection_goes_on() {
         (request("chat.sned", json!({})), "did you mean chat.send?"),
         (request("sessions.list", json!([])), "must be an object"),
         (request("sessions.list", json!({"limit": "all"})), "invalid limit"),
-        (Message::text(deep), "recursion limit"),
+        (Message::text(deep), "128 levels of nesting"),
     ] {
         client.socket.send(frame).unwrap();
         let error = client.response().unwrap_err();

@@ -38,6 +38,17 @@ fn a_bad_line_gets_an_error_and_the_next_is_served() {
 }
 
 #[test]
+fn any_parameter_may_be_nested_up_to_the_limit_and_no_further() {
+    let response = |depth| {
+        let (unused, brackets) = ("[".repeat(depth) + &"]".repeat(depth), "[".repeat(200));
+        let params = format!(r#"{{"text":"\"{brackets}","unused":{unused}}}"#);
+        responses(format!(r#"{{"id":1,"method":"directives.parse","params":{params}}}"#)).remove(0)
+    };
+    assert_eq!(response(limits::DEPTH)["result"]["directiveOnly"], false);
+    assert!(response(limits::DEPTH + 1)["error"]["message"].as_str().unwrap().contains("128 levels of nesting"));
+}
+
+#[test]
 fn an_oversized_line_is_refused_before_it_ends() {
     let cli = Cli::new();
     let mut rpc = cli.rpc(&[]);

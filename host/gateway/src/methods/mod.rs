@@ -20,7 +20,7 @@ use std::{
 pub(crate) use fault::Fault;
 use serde::{Deserialize, Serialize};
 pub(crate) use sessions::Row;
-use thinkdial::{Sender, config::Scope, session::Session};
+use thinkdial::{Sender, config::Scope, limits, session::Session};
 
 use crate::service::Service;
 
@@ -136,12 +136,31 @@ pub(crate) fn read_params<'a, T: Deserialize<'a>>(params: &'a str) -> Result<T, 
     if !params.starts_with('{') {
         return Err(Fault::Invalid("invalid params: they must be an object of named fields".into()));
     }
+    if is_too_deep(params) {
+        let most = limits::DEPTH;
+        return Err(Fault::Invalid(format!("invalid params: JSON is limited to {most} levels of nesting; flatten it")));
+    }
     serde_json::from_str(params).map_err(|error| {
         // Tracking the path is slow, so it is done only once there is an error to place.
         let again = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(params));
         let path = again.err().map(|error| error.path().to_string()).filter(|path| path != ".");
         Fault::Invalid(format!("invalid {}: {error}", path.as_deref().unwrap_or("params")))
     })
+}
+
+/// Whether any one parameter is nested past the limit. Those that are skipped or kept as text meet no other check.
+fn is_too_deep(params: &str) -> bool {
+    let (mut bytes, mut depth, mut in_string) = (params.bytes().skip(1), 0_usize, false);
+    while let Some(byte) = bytes.next().filter(|_| depth <= limits::DEPTH) {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth > limits::DEPTH
 }
 
 fn json(result: impl Serialize) -> Answer {

@@ -35,7 +35,7 @@ pub(super) fn read_model(model: ModelRef<'_>) -> Model<'_> {
         runtime: read(model.runtime()),
         facts: Facts(model.facts().into()),
         config: read(model.config()),
-        ceiling: model.ceiling().and_then(decode_level),
+        ceiling: decode_level(model.ceiling()),
     }
 }
 

@@ -52,8 +52,8 @@ pub struct Model<'a> {
     pub id: RStr<'a>,
     pub runtime: ROption<RStr<'a>>,
     pub facts: RSlice<'a, Fact>,
-    #[sabi(last_prefix_field)]
     pub config: ROption<RStr<'a>>,
+    #[sabi(last_prefix_field)]
     pub ceiling: u8,
 }
 

@@ -4,13 +4,14 @@ use std::{
     borrow::Cow,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
     thread,
 };
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
 use serde_json::{error::Category, json, value::RawValue};
 use thinkdial::{Host, config::Scope, limits};
@@ -18,7 +19,7 @@ use thinkdial::{Host, config::Scope, limits};
 use crate::{
     event::{Event, Outlet},
     methods::{Caller, Fault, Method, Request},
-    service::{Service, executor, lock},
+    service::{Service, executor},
 };
 
 const PARSE_ERROR: i32 = -32700;
@@ -79,7 +80,7 @@ impl Outlet for Notifications {
 
 fn notify(events: mpsc::Receiver<Option<Event>>, output: &Mutex<impl Write>) -> io::Result<()> {
     events.into_iter().map_while(|event| event).try_for_each(|Event { name, payload, .. }| {
-        let mut output = lock(output);
+        let mut output = output.lock();
         writeln!(output, r#"{{"jsonrpc":"2.0","method":"{name}","params":{payload}}}"#)?;
         output.flush()
     })
@@ -94,14 +95,14 @@ fn serve_line(
 ) -> io::Result<bool> {
     // Answers to requests that came together leave together, and none waits for a request that has not come.
     if !input.buffer().contains(&b'\n') {
-        lock(output).flush()?;
+        output.lock().flush()?;
     }
     line.clear();
-    if input.by_ref().take(limits::REQUEST.bytes as u64 + 1).read_until(b'\n', line)? == 0 {
+    if limits::REQUEST.bound(input.by_ref()).read_until(b'\n', line)? == 0 {
         return Ok(false);
     }
     // Held while the method runs, so that the answer to `chat.send` is ahead of its run's events.
-    let mut output = lock(output);
+    let mut output = output.lock();
     match limits::REQUEST.check(line.strip_suffix(b"\n").unwrap_or(line).len()) {
         Ok(()) => answer_line(service, line, &mut *output)?,
         Err(too_large) => {

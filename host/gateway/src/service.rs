@@ -2,11 +2,12 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use serde::Serialize;
 use thinkdial::{
     Host, ModelRef,
@@ -79,7 +80,7 @@ impl Service {
             return;
         }
         let (locks, hasher) = &self.announcing;
-        let _in_order = lock(&locks[hasher.hash_one(key) as usize % locks.len()]);
+        let _in_order = locks[hasher.hash_one(key) as usize % locks.len()].lock();
         let session = self.session(key).ok().map(|session| Row::of(self, Caller::Client(Scope::Read), session));
         let changed = Changed { session_key: Some(key), reason, ts: now(), session };
         self.outlet.publish(Event::new(SESSIONS_CHANGED, Audience::Readers, changed));
@@ -117,9 +118,4 @@ impl Service {
 pub(crate) fn executor() -> &'static Executor {
     static EXECUTOR: OnceLock<Executor> = OnceLock::new();
     EXECUTOR.get_or_init(|| Executor::new().expect("the system can start a thread"))
-}
-
-/// No lock in this crate guards anything that a panic could leave half changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,15 +4,12 @@ mod message;
 mod narrator;
 mod runs;
 
-use std::{
-    panic::AssertUnwindSafe,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 pub(crate) use message::Message;
 use narrator::Narrator;
+use parking_lot::Mutex;
 use runs::{Admission, Stop};
 pub(crate) use runs::{Runs, Status};
 use thinkdial::Error;
@@ -21,7 +18,7 @@ use tokio::{sync::Notify, time::sleep};
 
 use crate::{
     methods::{Caller, Fault},
-    service::{Reason, Service, executor, lock},
+    service::{Reason, Service, executor},
 };
 
 /// A message to answer, under the id that its sender chose.
@@ -46,7 +43,7 @@ pub(crate) fn start(service: &Arc<Service>, order: Order) -> Result<Status, Faul
     let on_event = {
         let (narrator, has_news) = (narrator.clone(), has_news.clone());
         move |event: Event| {
-            lock(&narrator).hear(event);
+            narrator.lock().hear(event);
             has_news.notify_one();
         }
     };
@@ -57,7 +54,7 @@ pub(crate) fn start(service: &Arc<Service>, order: Order) -> Result<Status, Faul
         let streaming = async {
             loop {
                 has_news.notified().await;
-                let pause = lock(&narrator).flush();
+                let pause = narrator.lock().flush();
                 sleep(pause).await;
             }
         };
@@ -75,11 +72,11 @@ pub(crate) fn start(service: &Arc<Service>, order: Order) -> Result<Status, Faul
         let outcome = outcome.unwrap_or_else(|_| Ending::Failed(panicked()).into());
 
         // A picker is in step by the time that the confirmation shows.
-        if lock(&narrator).has_changed_session {
+        if narrator.lock().has_changed_session {
             service.spawn_announcement(&key, Reason::Directive).await.ok();
         }
         service.runs.end(&run_id, &key, Status::of(&outcome.ending));
-        lock(&narrator).end(outcome, switch.reason());
+        narrator.lock().end(outcome, switch.reason());
         service.spawn_announcement(&key, Reason::End).await.ok();
         drop(switch);
     });

@@ -3,14 +3,15 @@
 use std::{
     collections::{HashMap, VecDeque},
     hash::{BuildHasher, RandomState},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, OnceLock},
 };
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use thinkdial_runtime::{CancellationToken, Ending};
 use tokio::sync::watch;
 
-use crate::{methods::Fault, service::lock};
+use crate::methods::Fault;
 
 /// The most runs under way or waiting their turn.
 const MOST_ACTIVE: usize = 1000;
@@ -90,7 +91,7 @@ struct Book {
 
 impl Runs {
     pub(super) fn admit(&self, run_id: &str, key: &str) -> Result<Admission, Fault> {
-        let (id, session, mut book) = (self.hasher.hash_one(run_id), self.hasher.hash_one(key), lock(&self.book));
+        let (id, session, mut book) = (self.hasher.hash_one(run_id), self.hasher.hash_one(key), self.book.lock());
         match book.known.get(&id) {
             Some(&(earlier, status)) if earlier == session => Ok(Admission::Repeated(status)),
             Some(_) => Err(Fault::Invalid("this idempotencyKey was used in another session; use a new one".into())),
@@ -109,7 +110,7 @@ impl Runs {
     }
 
     pub(super) fn end(&self, run_id: &str, key: &str, status: Status) {
-        let (id, book) = (self.hasher.hash_one(run_id), &mut *lock(&self.book));
+        let (id, book) = (self.hasher.hash_one(run_id), &mut *self.book.lock());
         if let Some(runs) = book.active.get_mut(key) {
             runs.retain(|(other, _)| other != run_id);
             if runs.is_empty() {
@@ -127,7 +128,7 @@ impl Runs {
 
     /// Stops one of a session's runs, or all of them, and returns their ids.
     pub(crate) fn abort(&self, key: &str, only: Option<&str>) -> Vec<String> {
-        let book = lock(&self.book);
+        let book = self.book.lock();
         let chosen = book.active.get(key).into_iter().flatten().filter(|(id, _)| only.is_none_or(|only| only == id));
         // The newest first, so that stopping one does not let the next begin.
         let stop = |(id, switch): &(String, Arc<Switch>)| {
@@ -139,7 +140,7 @@ impl Runs {
 
     /// Stops every run, and admits no more.
     pub(crate) fn close(&self) {
-        let mut book = lock(&self.book);
+        let mut book = self.book.lock();
         book.is_closed = true;
         book.active.values().flat_map(|runs| runs.iter().rev()).for_each(|(_, switch)| switch.stop(Stop::Shutdown));
     }
@@ -151,7 +152,7 @@ impl Runs {
 
     /// The oldest of a session's runs.
     pub(crate) fn active_in(&self, key: &str) -> Option<String> {
-        Some(lock(&self.book).active.get(key)?.first()?.0.clone())
+        Some(self.book.lock().active.get(key)?.first()?.0.clone())
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -172,7 +173,7 @@ mod tests {
             assert!(is_new(&id));
             runs.end(&id, "main", Status::Ok);
         }
-        assert_eq!(lock(&runs.book).known.len(), MOST_REMEMBERED + 1);
+        assert_eq!(runs.book.lock().known.len(), MOST_REMEMBERED + 1);
         assert_eq!(["slow", "1", "0"].map(is_new), [false, false, true]);
     }
 

@@ -109,10 +109,11 @@ fn check_layout(header: &'static LibHeader) -> Result<(), String> {
     // The checker wants the older side first. Its shared state would make the verdict depend on the order of loading.
     let check = |older, newer| check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new());
     let ours = TableRef::LAYOUT;
-    check(ours, theirs).or_else(|errors| check(theirs, ours).map_err(|_| errors)).map_err(|errors| {
-        let report = errors.to_string();
-        log::debug!("{report}");
-        let cause = report.lines().skip_while(|line| !line.contains("Error:")).take(5).collect::<Vec<_>>().join(" ");
-        differs(one_line(&cause).trim_start_matches("Error:").trim().chars().take(200).collect())
-    })
+    let Err(as_newer) = check(ours, theirs) else { return Ok(()) };
+    let Err(as_older) = check(theirs, ours) else { return Ok(()) };
+    // In the wrong order, every field that the API has gained counts as a difference too, and lengthens the report.
+    let report = std::cmp::min_by_key(as_newer.to_string(), as_older.to_string(), String::len);
+    log::debug!("{report}");
+    let cause = report.lines().skip_while(|line| !line.contains("Error:")).take(5).collect::<Vec<_>>().join(" ");
+    Err(differs(one_line(&cause).trim_start_matches("Error:").trim().chars().take(200).collect()))
 }

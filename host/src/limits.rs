@@ -24,6 +24,8 @@ pub const NAME: Limit = Limit { what: "a session key or model id", bytes: 1024 }
 pub const FRAME: Limit = Limit { what: "a gateway frame", bytes: 25 * MIB };
 /// How deep JSON may be nested.
 pub const DEPTH: usize = 128;
+/// How many members or items a request may have at its top, or in an object or array that has to be edited.
+pub const CHILDREN: usize = 1_000_000;
 
 impl Limit {
     /// Refuses a size past the limit.

@@ -95,8 +95,13 @@ impl State {
         self.known_agent(given.or(session.agent_id.as_deref()).or_else(|| session::agent_of(key)).unwrap_or(MAIN_AGENT))
     }
 
+    /// A request, like a turn, keeps to the limits of the main agent unless it names another.
+    pub(crate) fn with_agent<'a>(&self, query: ModelQuery<'a>) -> Result<ModelQuery<'a>> {
+        Ok(query.agent(self.known_agent(query.agent_id.unwrap_or(MAIN_AGENT))?))
+    }
+
     /// Refuses an agent that the configuration lacks: a misspelt one would escape its limits.
-    pub(crate) fn known_agent<'a>(&self, id: &'a str) -> Result<&'a str> {
+    fn known_agent<'a>(&self, id: &'a str) -> Result<&'a str> {
         if self.config.has_agent(id) { Ok(id) } else { Err(Error::UnknownAgent(id.chars().take(100).collect())) }
     }
 

@@ -61,6 +61,14 @@ fn a_bad_body_is_an_error_with_its_position() {
 }
 
 #[test]
+fn a_very_long_array_is_refused_only_if_it_must_be_edited() {
+    let body = format!(r#"{{"messages":[{0}0],"tools":[{0}0]}}"#, "0,".repeat(thinkdial::limits::CHILDREN));
+    assert!(shape("openai/gpt-5", Level::Minimal, &body).is_ok());
+    let error = shape("deepseek/deepseek-v4-pro", Level::High, &body).unwrap_err().to_string();
+    assert!(error.contains("an array at line 1 column 13 that must be edited, with more than 1000000"), "{error}");
+}
+
+#[test]
 fn a_value_is_shaped_as_its_text_is() {
     let body = json!({"max_tokens": 100, "temperature": 0.1, "top_secret": 0.30000000000000004, "messages": []});
     let (model, options) = (ModelQuery::new("anthropic", "claude-sonnet-4-5"), ShapeOptions::level(Level::High));

@@ -23,7 +23,7 @@ impl<'a> Body<'a> {
 
     pub(super) fn new(text: &'a str) -> Result<Body<'a>> {
         let object = text.trim_matches([' ', '\t', '\n', '\r']);
-        let members = if object.starts_with('{') { scan::children(object) } else { Err(Flaw::Syntax) };
+        let members = if object.starts_with('{') { scan::all_children(object) } else { Err(Flaw::Syntax) };
         let mut body = Body { text, object, members: Vec::new() };
         body.members = members.map_err(|flaw| body.explain(flaw))?;
         Ok(body)
@@ -37,6 +37,7 @@ impl<'a> Body<'a> {
                 let place = self.position(&self.object[at - 1..]);
                 format!("is nested more than {} deep at {place}; flatten it", limits::DEPTH)
             }
+            (Flaw::TooWide, _) => format!("has more than {} fields; send fewer", limits::CHILDREN),
             (Flaw::Syntax, parse) => match parse() {
                 Err(error) if error.is_eof() => format!("is cut short: {error}; send all of it"),
                 Err(error) => format!("is not valid JSON: {error}"),
@@ -77,20 +78,17 @@ fn descend<'a>(value: &'a str, last_item: Option<&'a str>, pointer: &str, found:
     if let (Some(item), "-1") = (last_item, &*step) {
         return descend(item, None, rest, found);
     }
-    let children = children(value);
+    // The value is known to be valid, and a scalar has no children.
+    let mut children =
+        value.starts_with(['{', '[']).then(|| scan::children(value)).into_iter().flatten().map_while(Result::ok);
+    let mut enter = |child: Child<'a>| descend(child.value, child.last_item, rest, found);
     let chosen = match &*step {
-        _ if value.starts_with('{') => children.iter().rposition(|child| child.is(&step)).map(|at| at..at + 1),
-        "*" => Some(0..children.len()),
-        _ => index(&step, children.len()).map(|at| at..at + 1),
+        _ if value.starts_with('{') => children.filter(|child| child.is(&step)).last(),
+        "*" => return children.for_each(enter),
+        "-1" => children.last(),
+        _ => step.parse().ok().and_then(|at| children.nth(at)),
     };
-    for child in chosen.and_then(|range| children.get(range)).unwrap_or_default() {
-        descend(child.value, child.last_item, rest, found);
-    }
-}
-
-/// The children of a value that is known to be valid. A scalar has none.
-pub(super) fn children(value: &str) -> Vec<Child<'_>> {
-    if value.starts_with(['{', '[']) { scan::children(value).unwrap_or_default() } else { Vec::new() }
+    chosen.into_iter().for_each(&mut enter);
 }
 
 impl Child<'_> {
@@ -105,11 +103,6 @@ pub(super) fn split(pointer: &str) -> Option<(Cow<'_, str>, &str)> {
     let steps = pointer.strip_prefix('/')?;
     let (step, rest) = steps.split_at(steps.bytes().position(|byte| byte == b'/').unwrap_or(steps.len()));
     Some((if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() }, rest))
-}
-
-/// The place that a step names in an array of this length.
-pub(super) fn index(step: &str, len: usize) -> Option<usize> {
-    if step == "-1" { len.checked_sub(1) } else { step.parse().ok().filter(|&at| at < len) }
 }
 
 pub(super) fn kind(value: &str) -> &'static str {

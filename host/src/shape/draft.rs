@@ -6,7 +6,7 @@ use thinkdial_plugin_api::Items;
 
 use super::{
     body::{self, Body},
-    scan::Child,
+    scan::{self, Child},
 };
 
 pub(super) enum Node<'a> {
@@ -26,15 +26,19 @@ pub(super) struct Slot<'a> {
     node: Node<'a>,
 }
 
-/// An edit met a value that it cannot enter.
-pub(super) struct WrongType<'a> {
-    pub(super) found: &'a str,
-    pub(super) expected: &'static str,
-    /// The part of the edit's pointer that lies beyond that value.
-    pub(super) rest: &'a str,
+/// Why an edit cannot enter a value.
+pub(super) enum Obstacle<'a> {
+    WrongType {
+        found: &'a str,
+        expected: &'static str,
+        /// The part of the edit's pointer that lies beyond that value.
+        rest: &'a str,
+    },
+    /// This object or array has too many children.
+    TooWide(&'a str),
 }
 
-type Edited<'a, T = ()> = Result<T, WrongType<'a>>;
+type Edited<'a, T = ()> = Result<T, Obstacle<'a>>;
 
 impl<'a> Slot<'a> {
     fn new(key: Cow<'a, str>, node: Node<'a>) -> Self {
@@ -72,25 +76,30 @@ impl<'a> Node<'a> {
     }
 
     /// Removes a field, and each object that this leaves empty. Returns whether there was one.
-    pub(super) fn remove(&mut self, pointer: &str) -> bool {
+    pub(super) fn remove(&mut self, pointer: &str) -> Edited<'a, bool> {
         let Some((step, rest)) = body::split(pointer) else {
-            return !matches!(std::mem::replace(self, Node::Gone), Node::Gone);
+            return Ok(!matches!(std::mem::replace(self, Node::Gone), Node::Gone));
         };
-        let removed = match self.look_into() {
-            Node::Object(members) => members.iter_mut().filter(|member| member.is(&step)).fold(false, |any, member| {
-                let removed = member.node.remove(rest);
-                if removed && matches!(&member.node, Node::Object(left) if !left.iter().any(Slot::is_there)) {
-                    member.node = Node::Gone;
+        let mut any = false;
+        match self.look_into()? {
+            Node::Object(members) => {
+                for member in members.iter_mut().filter(|member| member.is(&step)) {
+                    let removed = member.node.remove(rest)?;
+                    if removed && matches!(&member.node, Node::Object(left) if !left.iter().any(Slot::is_there)) {
+                        member.node = Node::Gone;
+                    }
+                    any |= removed;
                 }
-                any | removed
-            }),
-            Node::Array(items) => chosen(items, &step).fold(false, |any, item| any | item.node.remove(rest)),
-            _ => false,
-        };
-        if let Node::Array(items) = self {
-            items.retain(Slot::is_there);
+            }
+            Node::Array(items) => {
+                for item in chosen(items, &step) {
+                    any |= item.node.remove(rest)?;
+                }
+                items.retain(Slot::is_there);
+            }
+            _ => {}
         }
-        removed
+        Ok(any)
     }
 
     /// Inserts an item into an array, before the one that the pointer's last step names.
@@ -100,9 +109,9 @@ impl<'a> Node<'a> {
         if array.is_absent() {
             *array = Node::Array(Vec::new());
         }
-        match array.open() {
+        match array.open()? {
             Node::Array(items) => {
-                let at = body::index(step, items.len()).unwrap_or(items.len());
+                let at = index(step, items.len()).unwrap_or(items.len());
                 items.insert(at, Slot::new("".into(), Node::Text(value)));
                 Ok(())
             }
@@ -111,13 +120,13 @@ impl<'a> Node<'a> {
     }
 
     /// Sets `field` in each of the items that lack it, or with no value removes it. Returns how many changed.
-    pub(super) fn edit_each(&mut self, items: Items<'_>, field: &'a str, value: Option<&'a str>) -> usize {
-        let Some(Node::Array(all)) = self.find(items.array).map(Node::look_into) else { return 0 };
+    pub(super) fn edit_each(&mut self, items: Items<'_>, field: &'a str, value: Option<&'a str>) -> Edited<'a, usize> {
+        let Some(Node::Array(all)) = self.find(items.array)?.map(Node::look_into).transpose()? else { return Ok(0) };
         let mut changed = 0;
         for item in all {
             // Each item is put back together unless it changes, so that memory stays near the body's size.
             let whole = if let Node::Text(text) = item.node { Some(text) } else { None };
-            let Node::Object(members) = item.node.open() else { continue };
+            let Node::Object(members) = item.node.open()? else { continue };
             let is_wanted =
                 |text: &str| serde_json::from_str::<Cow<'_, str>>(text).is_ok_and(|text| text == items.value);
             let is_chosen = matches!(member(members, items.key), Some(Node::Text(text)) if is_wanted(text))
@@ -129,23 +138,24 @@ impl<'a> Node<'a> {
                 };
             if changes {
                 *make_member(members, field.into()) = value.map_or(Node::Gone, Node::Text);
+                members.shrink_to_fit();
                 changed += 1;
             } else if let Some(text) = whole {
                 item.node = Node::Text(text);
             }
         }
-        changed
+        Ok(changed)
     }
 
     /// The value at a pointer, if there is one.
-    pub(super) fn find(&mut self, pointer: &str) -> Option<&mut Node<'a>> {
-        let Some((step, rest)) = body::split(pointer) else { return Some(self) };
-        let child = match self.look_into() {
+    pub(super) fn find(&mut self, pointer: &str) -> Edited<'a, Option<&mut Node<'a>>> {
+        let Some((step, rest)) = body::split(pointer) else { return Ok(Some(self)) };
+        let child = match self.look_into()? {
             Node::Object(members) => members.iter_mut().rfind(|member| member.is(&step)),
             Node::Array(items) => chosen(items, &step).next(),
             _ => None,
         };
-        child.filter(|child| child.is_there())?.node.find(rest)
+        child.filter(|child| child.is_there()).map_or(Ok(None), |child| child.node.find(rest))
     }
 
     /// The place at a pointer, with objects made on the way.
@@ -155,7 +165,7 @@ impl<'a> Node<'a> {
             *self = Node::Object(Vec::new());
         }
         let wrong = self.wrong("an object", pointer);
-        match self.open() {
+        match self.open()? {
             Node::Object(members) => make_member(members, step).make(rest),
             Node::Array(items) if step != "*" => chosen(items, &step).next().ok_or(wrong)?.node.make(rest),
             _ => Err(wrong),
@@ -163,27 +173,29 @@ impl<'a> Node<'a> {
     }
 
     /// Takes an object or an array apart.
-    fn open(&mut self) -> &mut Node<'a> {
-        match *self {
-            Node::Text(text) if text.starts_with('{') => *self = Node::Object(slots(&body::children(text))),
-            Node::Text(text) if text.starts_with('[') => *self = Node::Array(slots(&body::children(text))),
-            _ => {}
+    fn open(&mut self) -> Edited<'a, &mut Node<'a>> {
+        if let Node::Text(text) = *self
+            && text.starts_with(['{', '['])
+        {
+            // The text is known to be valid, so only its width can be at fault.
+            let slots = slots(&scan::all_children(text).map_err(|_| Obstacle::TooWide(text))?);
+            *self = if text.starts_with('{') { Node::Object(slots) } else { Node::Array(slots) };
         }
-        self
+        Ok(self)
     }
 
     /// The same, for an edit that adds no child. An empty one stays whole, and so keeps the space between its brackets.
-    fn look_into(&mut self) -> &mut Node<'a> {
-        if self.is_empty() { self } else { self.open() }
+    fn look_into(&mut self) -> Edited<'a, &mut Node<'a>> {
+        if self.is_empty() { Ok(self) } else { self.open() }
     }
 
-    fn wrong(&self, expected: &'static str, rest: &'a str) -> WrongType<'a> {
+    fn wrong(&self, expected: &'static str, rest: &'a str) -> Obstacle<'a> {
         let found = match self {
             Node::Text(text) => text,
             Node::Array(_) => "[]",
             _ => "{}",
         };
-        WrongType { found, expected, rest }
+        Obstacle::WrongType { found, expected, rest }
     }
 
     fn is_absent(&self) -> bool {
@@ -255,8 +267,13 @@ fn make_member<'s, 'a>(members: &'s mut Vec<Slot<'a>>, key: Cow<'a, str>) -> &'s
 }
 
 fn chosen<'s, 'a>(items: &'s mut [Slot<'a>], step: &str) -> impl Iterator<Item = &'s mut Slot<'a>> + use<'s, 'a> {
-    let range = if step == "*" { Some(0..items.len()) } else { body::index(step, items.len()).map(|at| at..at + 1) };
+    let range = if step == "*" { Some(0..items.len()) } else { index(step, items.len()).map(|at| at..at + 1) };
     items[range.unwrap_or_default()].iter_mut()
+}
+
+/// The place that a step names in an array of this length.
+fn index(step: &str, len: usize) -> Option<usize> {
+    if step == "-1" { len.checked_sub(1) } else { step.parse().ok().filter(|&at| at < len) }
 }
 
 /// Whether two JSON texts differ only in how they are written.

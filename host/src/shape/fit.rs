@@ -8,7 +8,7 @@ pub(crate) struct Fit {
     pub(super) level: Option<Level>,
     /// The level that the plugin is given.
     pub(super) native: Option<Level>,
-    pub(super) note: Option<String>,
+    pub(crate) note: Option<String>,
 }
 
 impl Subject<'_> {

@@ -13,9 +13,8 @@ impl Host {
         level: Option<Level>,
         args: Vec<String>,
     ) -> Result<Launch> {
-        let (state, model) = (self.state(), model.into());
-        model.agent_id.map(|id| state.known_agent(id)).transpose()?;
-        let subject = Subject::for_turn(&state, model)?;
+        let state = self.state();
+        let subject = Subject::for_turn(&state, state.with_agent(model.into())?)?;
         subject.shape_launch(subject.fit(level)?, args)
     }
 }

@@ -13,7 +13,8 @@ use thinkdial_plugin_api::{
     abi::{Failure, Hooks, Operation},
 };
 
-use self::{body::Body, fit::Fit, splice::Misfit};
+pub(crate) use self::fit::Fit;
+use self::{body::Body, splice::Misfit};
 use crate::{Error, Host, Level, ModelQuery, ReasoningVisibility, Result, choice, plugin::Plugin, subject::Subject};
 
 /// What to put into a request, and the circumstances in which it is sent.
@@ -79,9 +80,8 @@ impl Host {
         options: &ShapeOptions<'_>,
         body: impl AsRef<[u8]>,
     ) -> Result<Shaped> {
-        let (state, model) = (self.state(), model.into());
-        model.agent_id.map(|id| state.known_agent(id)).transpose()?;
-        Subject::new(&state, model)?.shape(options, body.as_ref())
+        let state = self.state();
+        Subject::new(&state, state.with_agent(model.into())?)?.shape(options, body.as_ref())
     }
 
     /// The same for a parsed body. Only the top-level fields that change are parsed again.
@@ -123,6 +123,11 @@ impl<'a> Subject<'a> {
         let answer = self.ask(options, native, fast, &body, Hooks::shape_request)?;
         if answer.is_none() && native.is_some_and(|level| level != Level::Off) {
             notes.push(format!("No plugin knows how to send a level to {}; the request is unchanged.", self.name()));
+        }
+        if answer.is_none() && (fast == Fast::Forbidden || self.agent.limits().thinking_max.is_some()) {
+            notes.push(
+                "No plugin knows this request's fields, so the operator's limits do not reach any that it has.".into(),
+            );
         }
         match (options.fast, fast) {
             (Some(true), Fast::Forbidden) => notes.push(choice::FAST_BANNED.into()),

@@ -13,6 +13,7 @@ pub(super) enum Flaw {
     Syntax,
     /// At this offset.
     TooDeep(usize),
+    TooWide,
 }
 
 type Scan<T = ()> = Result<T, Flaw>;
@@ -39,14 +40,16 @@ pub(super) fn unescape(key: &str) -> Cow<'_, str> {
     serde_json::from_str::<String>(&format!("\"{key}\"")).map_or(key.into(), Cow::from)
 }
 
-/// The children of the object or array that is all of `json`, which starts with its bracket.
-pub(super) fn children(json: &str) -> Scan<Vec<Child<'_>>> {
+/// The children of the object or array that is all of `json`, which starts with its bracket. Stop at the first flaw.
+pub(super) fn children(json: &str) -> impl Iterator<Item = Scan<Child<'_>>> {
     let mut scanner = Scanner { bytes: json.as_bytes(), at: 1 };
     let close = if json.starts_with('{') { b'}' } else { b']' };
-    let mut found = Vec::with_capacity(8);
-    let mut lead = scanner.at;
     let mut closed = scanner.next_is(close);
-    while !closed {
+    let mut lead = 1;
+    let mut next = move || {
+        if closed {
+            return require(scanner.at == json.len()).map(|()| None);
+        }
         let key = if close == b'}' { &json[scanner.key()?] } else { "" };
         scanner.skip_space();
         let start = scanner.at;
@@ -56,11 +59,22 @@ pub(super) fn children(json: &str) -> Scan<Vec<Child<'_>>> {
         if !closed {
             scanner.expect(b',')?;
         }
-        let trail = &json[end..scanner.at - 1];
-        found.push(Child { lead: &json[lead..start], key, value: &json[start..end], trail, last_item });
-        lead = scanner.at;
+        let (lead, trail) = (&json[std::mem::replace(&mut lead, scanner.at)..start], &json[end..scanner.at - 1]);
+        Ok(Some(Child { lead, key, value: &json[start..end], trail, last_item }))
+    };
+    std::iter::from_fn(move || next().transpose())
+}
+
+/// All of them. Each takes far more room here than the shortest do in the text, hence the limit.
+pub(super) fn all_children(json: &str) -> Scan<Vec<Child<'_>>> {
+    let mut all = Vec::with_capacity(8);
+    for child in children(json) {
+        if all.len() == limits::CHILDREN {
+            return Err(Flaw::TooWide);
+        }
+        all.push(child?);
     }
-    if scanner.at == json.len() { Ok(found) } else { Err(Flaw::Syntax) }
+    Ok(all)
 }
 
 struct Scanner<'a> {

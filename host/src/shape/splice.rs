@@ -9,7 +9,7 @@ use thinkdial_plugin_api::{
 
 use super::{
     body::{self, Body},
-    draft::{Node, WrongType, same_value},
+    draft::{Node, Obstacle, same_value},
 };
 use crate::{Error, limits};
 
@@ -64,22 +64,34 @@ pub(super) fn fields(edits: &Edits) -> String {
 }
 
 enum Problem<'a> {
-    WrongType(WrongType<'a>),
+    Obstacle(Obstacle<'a>),
     Malformed,
     UnknownOperation,
+}
+
+impl<'a> From<Obstacle<'a>> for Problem<'a> {
+    fn from(obstacle: Obstacle<'a>) -> Self {
+        Problem::Obstacle(obstacle)
+    }
 }
 
 impl Problem<'_> {
     #[cold]
     fn explain(self, body: &Body<'_>, edit: EditView<'_>) -> Misfit {
         match self {
-            Problem::WrongType(WrongType { found, expected, rest }) => {
+            Problem::Obstacle(Obstacle::WrongType { found, expected, rest }) => {
                 let field = &edit.target[..edit.target.len() - rest.len()];
                 let Some(original) = body.select(field).pop().filter(|old| body::kind(old) == body::kind(found)) else {
                     return Misfit::Plugin(format!("edits {}, but has not made {field} {expected}", edit.target));
                 };
                 let (found, place) = (body::kind(found), body.position(original));
                 let problem = format!("has {found} at {field} ({place}); make it {expected} or leave it out");
+                Misfit::Body(Error::Body(problem))
+            }
+            Problem::Obstacle(Obstacle::TooWide(found)) => {
+                let (kind, place, most) = (body::kind(found), body.position(found), limits::CHILDREN);
+                let problem =
+                    format!("has {kind} at {place} that must be edited, with more than {most} entries; send fewer");
                 Misfit::Body(Error::Body(problem))
             }
             Problem::Malformed => Misfit::Plugin(format!("asked for an invalid edit of {:?}", edit.target)),
@@ -98,10 +110,10 @@ fn apply<'a>(
     let is_pointer = || target.starts_with('/') && target.bytes().filter(|&byte| byte == b'/').count() < limits::DEPTH;
     match edit.operation.ok_or(Problem::UnknownOperation)? {
         Operation::Set | Operation::Remove | Operation::Insert if !is_pointer() => return Err(Problem::Malformed),
-        Operation::Set => draft.set(target, value).map_err(Problem::WrongType)?,
-        Operation::Remove => drop(draft.remove(target)),
+        Operation::Set => draft.set(target, value)?,
+        Operation::Remove => drop(draft.remove(target)?),
         Operation::Insert => {
-            draft.insert(target, value).map_err(Problem::WrongType)?;
+            draft.insert(target, value)?;
             notes.push(sentence(
                 format_args!("Added an item to {}", dotted(target.rsplit_once('/').unwrap_or_default().0)),
                 reason,
@@ -109,7 +121,7 @@ fn apply<'a>(
         }
         Operation::Fill => {
             let (items, value): (Items<'_>, &RawValue) = serde_json::from_str(value).map_err(|_| Problem::Malformed)?;
-            let count = draft.edit_each(items, target, Some(value.get()));
+            let count = draft.edit_each(items, target, Some(value.get()))?;
             let array = dotted(items.array);
             notes.extend(
                 (count > 0).then(|| sentence(format_args!("Added {target} to {count} of the {array}"), reason)),
@@ -117,7 +129,7 @@ fn apply<'a>(
         }
         Operation::Strip => {
             let (items, IgnoredAny): (Items<'_>, _) = serde_json::from_str(value).map_err(|_| Problem::Malformed)?;
-            let (count, array) = (draft.edit_each(items, target, None), dotted(items.array));
+            let (count, array) = (draft.edit_each(items, target, None)?, dotted(items.array));
             notes.extend(
                 (count > 0).then(|| sentence(format_args!("Removed {target} from {count} of the {array}"), reason)),
             );
@@ -155,7 +167,7 @@ fn note_changes(body: &Body<'_>, draft: &mut Node<'_>, edits: &Edits, notes: &mu
         if changes().skip(at + 1).any(|later| covers(&later)) {
             continue;
         }
-        let new = draft.find(edit.target).map(|node| {
+        let new = draft.find(edit.target).ok().flatten().map(|node| {
             let mut text = String::new();
             node.write(&mut text);
             text

@@ -5,9 +5,10 @@ use std::{fmt, sync::Arc};
 use thinkdial_plugin_api::{Fast, Launch};
 
 use crate::{
-    Level, ModelQuery, ModelRef, Result, Settings, ShapeOptions, Shaped,
+    Level, ModelQuery, ModelRef, Result, Settings, ShapeOptions, Shaped, Source,
     host::State,
     reply::{FilterOptions, Tags},
+    shape::Fit,
     subject::Subject,
 };
 
@@ -85,7 +86,7 @@ impl Call {
         let (subject, reasoning) = (self.subject()?, self.settings.reasoning);
         let options = ShapeOptions { level: self.level(), fast: self.fast, reasoning, headers, ..Default::default() };
         let fast = if self.is_for_tool { Fast::Forbidden } else { subject.fast(self.fast) };
-        let mut shaped = subject.shape_with(&options, subject.fit_exactly(options.level)?, fast, body.as_ref())?;
+        let mut shaped = subject.shape_with(&options, self.fit(&subject)?, fast, body.as_ref())?;
         shaped.notes.retain(|note| !self.notes.contains(note));
         Ok(shaped)
     }
@@ -93,11 +94,19 @@ impl Call {
     /// The same for a command-line backend, given its configured arguments.
     pub fn shape_launch(&self, args: Vec<String>) -> Result<Launch> {
         let subject = self.subject()?;
-        let mut launch = subject.shape_launch(subject.fit_exactly(self.level())?, args)?;
+        let mut launch = subject.shape_launch(self.fit(&subject)?, args)?;
         launch.notes.retain(|note| !self.notes.contains(note));
         Ok(launch)
     }
 
+    /// A default that nobody chose needs no word on how it was fitted.
+    fn fit(&self, subject: &Subject<'_>) -> Result<Fit> {
+        let mut fit = subject.fit_exactly(self.level())?;
+        fit.note.take_if(|_| self.settings.thinking.source == Source::Fallback);
+        Ok(fit)
+    }
+
+    /// As it was asked for, not as it was fitted: a plugin may have a nearer word for it than the menu has.
     fn level(&self) -> Option<Level> {
         (!self.settings.thinking.unset).then_some(self.settings.thinking.requested)
     }

@@ -45,6 +45,14 @@ fn a_ceiling_also_holds_for_a_body_that_brings_its_own_effort() {
 }
 
 #[test]
+fn a_request_that_names_no_agent_keeps_to_the_limits_of_main() {
+    let chat = Chat::with(GPT, json!({"entries": {"main": {"thinkingMax": "low"}}}));
+    let shape = |model| chat.0.shape_request(&name(model), &ShapeOptions::level(Level::High), "{}").unwrap();
+    assert_eq!(shape(GPT).level, Some(Level::Low));
+    assert!(shape("nobody/knows").notes.iter().any(|note| note.contains("limits do not reach")));
+}
+
+#[test]
 fn a_model_with_no_level_under_the_ceiling_is_refused() {
     let chat = Chat::with("anthropic/claude-opus-5-5", json!({"defaults": {"thinkingMax": "off"}}));
     assert!(matches!(chat.0.prepare_turn(&TurnRequest::new("s", "hello")), Err(Error::NoLevelAllowed { .. })));

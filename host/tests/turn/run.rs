@@ -54,6 +54,19 @@ fn a_fallback_is_resolved_afresh() {
 }
 
 #[test]
+fn a_model_with_no_control_gets_a_note_only_if_somebody_chose_a_level() {
+    let notes = |defaults| {
+        let run = Chat::with("deepseek/deepseek-reasoner", json!({"defaults": defaults})).send("hello").run;
+        run.call(&run.model).unwrap().shape("{}", &[]).unwrap().notes
+    };
+    assert_eq!(notes(json!({})), [""; 0]);
+    assert_eq!(
+        notes(json!({"thinkingDefault": "high"})),
+        ["deepseek/deepseek-reasoner has no thinking control to set."]
+    );
+}
+
+#[test]
 fn a_verbose_level_that_is_stored_in_mid_run_takes_effect() {
     let chat = Chat::new(OPUS);
     let run = chat.send("/v on hello").run;

@@ -61,9 +61,7 @@ impl Row {
 
     /// States any fact, by the name that [`Facts::get`] reads.
     pub fn with(self, name: impl Into<Cow<'static, str>>, value: impl Serialize) -> Row {
-        let mut json = abi::to_json(&value);
-        json.shrink_to_fit();
-        self.with_json(name, json)
+        self.with_json(name, abi::to_json(&value))
     }
 
     fn with_json(mut self, name: impl Into<Cow<'static, str>>, json: impl Into<Cow<'static, str>>) -> Row {

@@ -40,5 +40,8 @@ pub(crate) fn decode_level(code: u8) -> Option<Level> {
 
 /// Panics, inside a hook's guard, on a value that JSON cannot hold, such as a map whose keys are lists.
 pub(crate) fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("the value can be written as JSON")
+    // Most values are a word or a number, and a catalog keeps tens of thousands. `to_string` would give each 128 bytes.
+    let mut json = Vec::with_capacity(24);
+    serde_json::to_writer(&mut json, value).expect("the value can be written as JSON");
+    String::from_utf8(json).expect("JSON is UTF-8")
 }

@@ -58,6 +58,8 @@ struct Shared<'a> {
 }
 
 pub(super) fn read(providers: Providers<'_>, registry: &Registry, import: &mut Import) {
+    let lists = providers.values().filter_map(|provider| provider.0.as_ref()?.models.0.as_ref());
+    import.rows.reserve(lists.map(BTreeMap::len).sum());
     for (Text(id), Object(provider)) in providers {
         let id = id.trim().to_lowercase();
         let read = provider.ok_or("it must be an object").and_then(|it| read_provider(&id, it, registry, import));

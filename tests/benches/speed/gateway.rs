@@ -14,7 +14,7 @@ use tokio_tungstenite::{WebSocketStream, client_async_with_config, tungstenite::
 
 use crate::{
     Peers,
-    measure::{Nanos, median},
+    measure::{Nanos, median, megabytes},
     report::{Target, compare, figure, limit},
     turn::with_sessions,
 };
@@ -82,9 +82,7 @@ async fn crowd() {
     let seconds = started.elapsed().as_secs_f64();
     let deltas: usize = heard.iter().map(|heard| heard.as_ref().unwrap().0).sum();
 
-    let status = std::fs::read_to_string(format!("/proc/{}/status", gateway.child.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-    let megabytes = peak.map(|kibibytes: f64| kibibytes * 1024.0 / 1e6).unwrap();
+    let megabytes = megabytes(&gateway.child, "VmHWM").unwrap();
     let workload = "1,000 connections that all hear 100 streaming runs, peak memory";
     limit(workload, format!("{megabytes:.0} MB"), "under 100 MB", megabytes < 100.0);
     figure("the same, until all have heard every 10 s reply end", format!("{seconds:.1} s"));

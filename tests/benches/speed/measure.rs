@@ -3,6 +3,7 @@
 use std::{
     hint::black_box,
     io::{BufRead, Write},
+    process::Child,
     time::{Duration, Instant},
 };
 
@@ -57,4 +58,11 @@ pub(crate) fn time_rpc(rpc: &mut Rpc, method: &str, params: Value, at_once: usiz
         (0..at_once).map(|_| rpc.output.skip_until(b'\n').unwrap()).sum::<usize>()
     });
     Nanos(all / at_once as f64)
+}
+
+/// One of the sizes that Linux gives in a process's status, such as `VmHWM`.
+pub(crate) fn megabytes(process: &Child, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
+    let size = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1))?;
+    Some(size.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

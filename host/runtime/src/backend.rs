@@ -170,7 +170,8 @@ impl Outgoing {
                 let added: Vec<_> = launch.args.iter().filter(|arg| !args.contains(arg)).collect();
                 let env: serde_json::Value = launch.env.iter().cloned().collect();
                 let fields = json!({"args": added, "env": env}).to_string();
-                let (command, secrets) = process::command(&configured, claude_cli::COMMAND, &launch)?;
+                let (mut command, secrets) = process::command(&configured, claude_cli::COMMAND, &launch)?;
+                command.envs(claude_cli::ENVIRONMENT);
                 (
                     Carrier::Process(command, claude_cli::input(&prompt)),
                     claude_cli::reader(),

@@ -25,6 +25,7 @@ async fn claude_gets_shaped_arguments_and_environment_and_the_prompt_on_its_inpu
     let ending = ["--model=claude-opus-4-7", "--fallback-model=haiku", "--effort", "high"].map(String::from);
     assert!(launched.args.ends_with(&ending) && launched.args.contains(&"--tools=".into()), "{:?}", launched.args);
     assert_eq!((&*launched.env["MAX_THINKING_TOKENS"], &*launched.env["STAND_IN_KEY"]), ("16384", "cli-secret"));
+    assert_eq!(launched.env["CLAUDE_CODE_DISABLE_ATTACHMENTS"], "1");
     assert_eq!(launched.input["message"]["content"], prompt);
 
     assert!(!rig.say(MODEL, "/t adaptive sure?").await.shows("Add them."));

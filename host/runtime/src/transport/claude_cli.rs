@@ -23,6 +23,9 @@ const PROTOCOL: [&str; 7] = [
 const CONFINEMENT: [&str; 4] =
     ["--tools=", "--strict-mcp-config", "--setting-sources=user", "--no-session-persistence"];
 
+/// Keeps `@path` from reading a file, also in the versions that do not know `client_composed`.
+pub(crate) const ENVIRONMENT: [(&str, &str); 1] = [("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1")];
+
 /// The arguments before shaping. The `configured` ones come last, so that they win.
 pub(crate) fn arguments(prompt: &Prompt, shows_reasoning: bool, configured: &[String]) -> Vec<String> {
     let readable = shows_reasoning.then_some("--thinking-display=summarized");

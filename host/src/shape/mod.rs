@@ -107,7 +107,8 @@ impl Host {
 
     /// Whether fast mode would change a request for this model. It is false where the operator bans fast mode.
     pub fn fast_mode_applies<'a>(&self, model: impl Into<ModelQuery<'a>>, options: &ShapeOptions<'_>) -> Result<bool> {
-        Subject::new(&self.state(), model.into())?.fast_applies(options)
+        let state = self.state();
+        Subject::new(&state, state.with_agent(model.into())?)?.fast_applies(options)
     }
 }
 

@@ -53,6 +53,13 @@ fn a_request_that_names_no_agent_keeps_to_the_limits_of_main() {
 }
 
 #[test]
+fn fast_mode_does_not_apply_where_main_bans_it() {
+    let applies = |agents| Chat::with(GPT, agents).0.fast_mode_applies(&name(GPT), &ShapeOptions::default()).unwrap();
+    assert!(applies(json!({})));
+    assert!(!applies(json!({"entries": {"main": {"fastModeAllowed": false}}})));
+}
+
+#[test]
 fn a_model_with_no_level_under_the_ceiling_is_refused() {
     let chat = Chat::with("anthropic/claude-opus-5-5", json!({"defaults": {"thinkingMax": "off"}}));
     assert!(matches!(chat.0.prepare_turn(&TurnRequest::new("s", "hello")), Err(Error::NoLevelAllowed { .. })));

@@ -32,13 +32,13 @@ impl<'a> Body<'a> {
     #[cold]
     fn explain(&self, flaw: Flaw) -> Error {
         // The scanner only knows that something is wrong. A full parser says what, and where.
-        Error::Body(match (flaw, || serde_json::from_str::<serde::de::IgnoredAny>(self.text)) {
-            (Flaw::TooDeep(at), _) => {
+        Error::Body(match flaw {
+            Flaw::TooDeep(at) => {
                 let place = self.position(&self.object[at - 1..]);
                 format!("is nested more than {} deep at {place}; flatten it", limits::DEPTH)
             }
-            (Flaw::TooWide, _) => format!("has more than {} fields; send fewer", limits::CHILDREN),
-            (Flaw::Syntax, parse) => match parse() {
+            Flaw::TooWide => format!("has more than {} fields; send fewer", limits::CHILDREN),
+            Flaw::Syntax => match serde_json::from_str::<serde::de::IgnoredAny>(self.text) {
                 Err(error) if error.is_eof() => format!("is cut short: {error}; send all of it"),
                 Err(error) => format!("is not valid JSON: {error}"),
                 Ok(_) => {
